@@ -1,0 +1,1 @@
+"""The Netlist, its neuron types and the engine that runs it."""

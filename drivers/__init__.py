@@ -1,0 +1,1 @@
+"""Cameras and relay boards, each with a byte-level emulator."""

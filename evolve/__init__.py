@@ -1,0 +1,1 @@
+"""The genetic algorithm, incremental growth and the problems that they solve."""

@@ -1,0 +1,1 @@
+"""What the simulator and the real robot share: description, retina, relays, recordings."""

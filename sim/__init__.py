@@ -1,0 +1,1 @@
+"""Worlds, stages, the judge, looks and the virtual robot."""

@@ -1,0 +1,1 @@
+"""What surfaces look like to the camera."""

@@ -1,0 +1,1 @@
+"""The command line and the public API: wires the other packages together and presents."""

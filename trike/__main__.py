@@ -1,0 +1,3 @@
+from trike.cli import app
+
+app(prog_name="trike")

@@ -1,0 +1,20 @@
+"""The `trike` command."""
+
+from collections.abc import Callable
+
+import typer
+
+from trike.terminal import explaining_errors
+
+COMMANDS: list[Callable[..., None]] = []
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def trike() -> None:
+    """Record what a small robot sees, grow a neural controller from it, and drive the robot."""
+
+
+for command in COMMANDS:
+    app.command()(explaining_errors(command))
