@@ -1,0 +1,1 @@
+"""Relay boards. Open one with `drivers.catalogue.open_board`."""

@@ -1,0 +1,1 @@
+"""Cameras. Open one with `drivers.catalogue.open_camera`."""

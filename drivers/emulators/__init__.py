@@ -1,0 +1,1 @@
+"""Devices in software, which the real drivers talk to. See `drivers.catalogue`."""
