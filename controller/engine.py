@@ -1,0 +1,152 @@
+"""Runs a Netlist, in the simulator and on the robot alike.
+
+In one tick each module, in order, makes all its updates; in one update each of its neurons runs
+once, in order. Links are summed in the order of the Netlist.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from controller.candidates import Candidates
+from controller.kernel import (
+    LANES,
+    ZERO,
+    Floats,
+    Record,
+    Records,
+    f32,
+    kernel,
+    new_records,
+    new_rows,
+    part,
+)
+from controller.neurons.catalogue import update_unit
+from controller.neurons.unit import UNIT
+from controller.plan import FIRST_INPUT_ROW, SHARED, Plan
+
+
+class Network(NamedTuple):
+    """The engine's arrays, as kernels take them."""
+
+    signals: Floats
+    inputs: Floats  # views of `signals`, [input, lane] and [output, lane]
+    outputs: Floats
+    units: Records
+    lane_weights: Floats
+    links: Records
+    sums: Records
+    neurons: Records
+    modules: Records
+    shifts: Records
+
+
+def start_network(plan: Plan, candidates: Candidates | None = None) -> Network:
+    """A network at rest. `candidates`, one for each lane, stand in for the plan's last module."""
+    signals = new_rows(plan.row_count)
+    units = new_records(UNIT, len(plan.neurons))
+    units["parameters"] = plan.parameters[:, :, None]
+    links, sums, lane_weights = plan.links, plan.sums, new_rows(0)
+    if candidates is not None:
+        _, neuron_count, parameter_count = candidates.parameters.shape
+        newest = units["parameters"][len(units) - neuron_count :]
+        newest[:, :parameter_count] = candidates.parameters.transpose(1, 2, 0)
+        links, sums, lane_weights = _links_in_use(plan, candidates.weights)
+    inputs = signals[FIRST_INPUT_ROW : FIRST_INPUT_ROW + plan.input_count]
+    outputs = signals[plan.row_count - plan.output_count :]
+    tables = links, sums, plan.neurons, plan.modules, plan.shifts
+    return Network(signals, inputs, outputs, units, lane_weights, *tables)
+
+
+def run_network(plan: Plan, inputs: Floats, candidates: Candidates | None = None) -> Floats:
+    """Outputs [tick, output, lane], from rest, for inputs [tick, input, lane] or, where all lanes
+    share them, [tick, input, 1]."""
+    outputs = np.empty((len(inputs), plan.output_count, LANES), f32)
+    _think_through(start_network(plan, candidates), np.ascontiguousarray(inputs, f32), outputs)
+    return outputs
+
+
+def _links_in_use(plan: Plan, weights: Floats) -> tuple[Records, Records, Floats]:
+    """Leave out the links that no lane has: most of a template's are unused."""
+    used = weights.any(axis=0)
+    frozen_count = len(plan.links) - len(used)
+    weight_rows = np.concatenate([np.full(frozen_count, SHARED), np.cumsum(used) - 1])
+    kept = np.concatenate([np.ones(frozen_count, bool), used])[plan.link_connections]
+    links, sums = plan.links[kept], plan.sums.copy()
+    links["lane_weights"] = weight_rows[plan.link_connections[kept]]
+    kept_before = np.concatenate([[0], np.cumsum(kept)])
+    for bound in ("first_link", "end_link"):
+        sums[bound] = kept_before[sums[bound]]
+    lane_weights = new_rows(int(used.sum()))
+    lane_weights[:] = weights.T[used]
+    return links, sums, lane_weights
+
+
+@part
+def _copy_row(signals: Floats, source_row: int, target_row: int) -> None:
+    for lane in range(LANES):
+        signals[target_row, lane] = signals[source_row, lane]
+
+
+@part
+def _add_up(network: Network, first_sum: int, end_sum: int) -> None:
+    signals, lane_weights = network.signals, network.lane_weights
+    for index in range(first_sum, end_sum):
+        total = network.sums[index]
+        target_row = total.target_row
+        _copy_row(signals, total.start_row, target_row)
+        for number in range(total.first_link, total.end_link):
+            link = network.links[number]
+            source_row, weight, row = link.source_row, link.weight, link.lane_weights
+            if row == SHARED:
+                for lane in range(LANES):
+                    signals[target_row, lane] += weight * signals[source_row, lane]
+            else:
+                for lane in range(LANES):
+                    signals[target_row, lane] += lane_weights[row, lane] * signals[source_row, lane]
+
+
+@part
+def _run_module(network: Network, module: Record) -> None:
+    signals = network.signals
+    _add_up(network, module.first_sum, module.end_sum)
+    share = f32(1 / module.updates)
+    for update in range(module.updates):
+        for index in range(module.first_neuron, module.end_neuron):
+            neuron = network.neurons[index]
+            pulse_row, mean_row = neuron.pulse_row, neuron.mean_row
+            _add_up(network, neuron.first_sum, neuron.end_sum)
+            update_unit(neuron.code, network.units[index], signals, neuron.port_row, pulse_row)
+            for lane in range(LANES):
+                so_far = signals[mean_row, lane]
+                signals[mean_row, lane] = (so_far if update else ZERO) + share * signals[
+                    pulse_row, lane
+                ]
+
+
+@kernel
+def think(network: Network) -> None:
+    """One tick: from `network.inputs` to `network.outputs`."""
+    for index in range(len(network.modules)):
+        _run_module(network, network.modules[index])
+    end_sum = np.uint32(len(network.sums))
+    _add_up(network, np.uint32(end_sum - len(network.outputs)), end_sum)
+    for index in range(len(network.shifts)):
+        shift = network.shifts[index]
+        _copy_row(network.signals, shift.source_row, shift.target_row)
+
+
+@kernel
+def _think_through(network: Network, inputs: Floats, outputs: Floats) -> None:
+    for tick in range(len(inputs)):
+        for row in range(len(network.inputs)):
+            if inputs.shape[2] == 1:
+                for lane in range(LANES):
+                    network.inputs[row, lane] = inputs[tick, row, 0]
+            else:
+                for lane in range(LANES):
+                    network.inputs[row, lane] = inputs[tick, row, lane]
+        think(network)
+        for row in range(len(network.outputs)):
+            for lane in range(LANES):
+                outputs[tick, row, lane] = network.outputs[row, lane]

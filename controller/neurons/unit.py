@@ -1,0 +1,57 @@
+"""What all neuron types have in common."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from controller.kernel import HALF, clamp, f32, part, per_lane
+
+MAX_PARAMETERS, MAX_STATE = 6, 4
+
+# A type's kernel names the rows of `parameters` and `state`. State starts at zero.
+UNIT = np.dtype(
+    per_lane("parameters", shape=(MAX_PARAMETERS,)) + per_lane("state", shape=(MAX_STATE,))
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    low: float
+    high: float
+    default: float
+    whole: bool = False
+    logarithmic: bool = False  # ratios matter, not differences
+    choices: tuple[str, ...] = ()  # the words that stand for 0, 1, ... in a Netlist
+
+    def to_number(self, value: float | str) -> float:
+        if self.choices:
+            if value not in self.choices:
+                raise ValueError(f"{self.name} must be one of {', '.join(self.choices)}")
+            return self.choices.index(value)
+        if isinstance(value, str) or not self.low <= value <= self.high:
+            raise ValueError(f"{self.name} must be a number from {self.low} to {self.high}")
+        if self.whole and value != round(value):
+            raise ValueError(f"{self.name} must be a whole number")
+        return value
+
+    def from_number(self, number: float) -> float | str:
+        return self.choices[round(number)] if self.choices else number
+
+
+@dataclass(frozen=True)
+class NeuronType:
+    name: str
+    parameters: tuple[Parameter, ...]
+    updates_per_tick: int  # the clock rate that suits it
+    ports: tuple[str, ...] = ("input",)
+
+
+@part
+def logistic(activation: f32) -> f32:
+    """1 / (1 + exp(-x)) to within 1e-4, by a Pade form: libraries' `exp` differ in the last bit."""
+    x = clamp(activation * HALF, f32(-4.97), f32(4.97))
+    square = x * x
+    above = x * (f32(135135) + square * (f32(17325) + square * (f32(378) + square)))
+    below = f32(135135) + square * (f32(62370) + square * (f32(3150) + square * f32(28)))
+    return HALF + HALF * (above / below)

@@ -1,0 +1,134 @@
+"""A Netlist flattened into tables that the engine's kernel walks.
+
+Every value in the network is a row of one `signals` array, and every port and output is a *sum*:
+a starting row plus a run of weighted links.
+"""
+
+import itertools
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from controller.kernel import Floats, Integers, Records, f32
+from controller.netlist import Connection, Netlist
+from controller.neurons.catalogue import NEURON_TYPES, TYPE_CODES
+from controller.neurons.unit import MAX_PARAMETERS
+
+ZERO_ROW, FIRST_INPUT_ROW = 0, 1
+SHARED = -1
+
+
+def _table(*columns: str) -> np.dtype[np.void]:
+    return np.dtype([(column, np.uint32) for column in columns])
+
+
+# `lane_weights` is a row of weights, one for each lane, or SHARED where all lanes use `weight`.
+LINK = np.dtype([("source_row", np.uint32), ("weight", f32), ("lane_weights", np.int32)])
+SUM = _table("start_row", "target_row", "first_link", "end_link")
+NEURON = _table("code", "first_sum", "end_sum", "port_row", "pulse_row", "mean_row")
+MODULE = _table("updates", "first_sum", "end_sum", "first_neuron", "end_neuron")
+SHIFT = _table("source_row", "target_row")
+
+
+@dataclass(frozen=True)
+class Plan:
+    links: Records
+    link_connections: Integers  # which of the Netlist's connections each link is
+    sums: Records  # the outputs' come last
+    neurons: Records
+    modules: Records
+    shifts: Records  # delay lines, moved on after each tick
+    parameters: Floats  # [neuron, parameter]
+    input_count: int
+    output_count: int
+    row_count: int  # the outputs' come last
+
+
+def make_plan(netlist: Netlist) -> Plan:
+    return _Planner(netlist).plan()
+
+
+class _Planner:
+    def __init__(self, netlist: Netlist) -> None:
+        self.netlist = netlist
+        self.connections = netlist.connections
+        self.new_rows = itertools.count(FIRST_INPUT_ROW)
+        ids = [neuron.id for neuron in netlist.neurons]
+        # For each source, the rows of its value now, one tick ago, and so on.
+        self.history = {name: [next(self.new_rows)] for name in (*netlist.inputs, *ids)}
+        self.pulse_rows = {name: next(self.new_rows) for name in ids}
+        self.links: list[tuple[int, int]] = []  # source row, connection number
+        self.sums: list[tuple[int, int, int, int]] = []
+        self.pulsed: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+        self.steady: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+
+    def plan(self) -> Plan:
+        self._sort_connections()
+        neurons: list[tuple[int, ...]] = []
+        modules = []
+        for module in self.netlist.modules:
+            first_sum, first_neuron = len(self.sums), len(neurons)
+            ports = [(n.id, port) for n in module.neurons for port in NEURON_TYPES[n.type].ports]
+            steady_rows = {port: self._add_sum(ZERO_ROW, self.steady[port]) for port in ports}
+            end_sum = len(self.sums)
+            neurons += [self._add_neuron(n.id, n.type, steady_rows) for n in module.neurons]
+            modules.append(
+                (module.updates_per_tick, first_sum, end_sum, first_neuron, len(neurons))
+            )
+        for output in self.netlist.outputs:
+            self._add_sum(ZERO_ROW, self.steady[output, "input"])
+        links = [(row, self.connections[number].weight, SHARED) for row, number in self.links]
+        shifts = [pair for rows in self.history.values() for pair in itertools.pairwise(rows)]
+        return Plan(
+            links=np.array(links, LINK),
+            link_connections=np.array([number for _, number in self.links], np.int64),
+            sums=np.array(self.sums, SUM),
+            neurons=np.array(neurons, NEURON),
+            modules=np.array(modules, MODULE),
+            shifts=np.array(shifts[::-1], SHIFT),
+            parameters=self._parameters(),
+            input_count=len(self.netlist.inputs),
+            output_count=len(self.netlist.outputs),
+            row_count=next(self.new_rows),
+        )
+
+    def _sort_connections(self) -> None:
+        """Pulses are summed at every update. All else holds for the tick and is summed once."""
+        home = {n.id: i for i, module in enumerate(self.netlist.modules) for n in module.neurons}
+        for number, link in enumerate(self.connections):
+            port = link.target, link.port
+            if home.get(link.source, -1) == home.get(link.target) and not link.delay_ticks:
+                self.pulsed[port].append((self.pulse_rows[link.source], number))
+            else:
+                self.steady[port].append((self._delayed_row(link), number))
+
+    def _delayed_row(self, link: Connection) -> int:
+        rows = self.history[link.source]
+        while len(rows) <= link.delay_ticks:
+            rows.append(next(self.new_rows))
+        return rows[link.delay_ticks]
+
+    def _add_sum(self, start_row: int, links: list[tuple[int, int]]) -> int:
+        row = next(self.new_rows)
+        self.sums.append((start_row, row, len(self.links), len(self.links) + len(links)))
+        self.links += links
+        return row
+
+    def _add_neuron(
+        self, name: str, type_name: str, steady_rows: dict[tuple[str, str], int]
+    ) -> tuple[int, ...]:
+        first_sum = len(self.sums)
+        port_rows = [
+            self._add_sum(steady_rows[name, port], self.pulsed[name, port])
+            for port in NEURON_TYPES[type_name].ports
+        ]
+        rows = port_rows[0], self.pulse_rows[name], self.history[name][0]
+        return TYPE_CODES[type_name], first_sum, len(self.sums), *rows
+
+    def _parameters(self) -> Floats:
+        table = np.zeros((len(self.pulse_rows), MAX_PARAMETERS), f32)
+        for row, neuron in zip(table, self.netlist.neurons, strict=True):
+            numbers = neuron.numbers()
+            row[: len(numbers)] = numbers
+        return table

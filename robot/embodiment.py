@@ -1,0 +1,75 @@
+"""A Netlist's `robot` section, and the Netlist joined by it to one robot's senses and motors."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from controller.documents import BadInputError, Document
+from controller.engine import start_network, think
+from controller.kernel import Floats, new_rows
+from controller.netlist import Netlist
+from controller.plan import make_plan
+from robot.description import SWITCHES, Robot
+from robot.retina import Retina, see, show
+from robot.steering import OUTPUTS, steer
+
+
+class Embodiment(Document):
+    """All that a Netlist's behaviour depends on besides its neurons."""
+
+    description: Robot
+    retina: Retina
+    camera_settings: dict[str, Any] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, netlist: Netlist, source: Path | str = "the Netlist") -> Self:
+        embodiment = cls.parse(netlist.robot, f"{source}: robot")
+        senses = {*SWITCHES, *embodiment.retina.input_names}
+        if unknown := [name for name in netlist.inputs if name not in senses]:
+            raise BadInputError(f"{source}: inputs: {unknown[0]!r} is no switch or retina pixel")
+        if netlist.outputs not in (OUTPUTS[:1], OUTPUTS):
+            raise BadInputError(f"{source}: outputs: must be 'drive', or 'drive' and 'turn'")
+        return embodiment
+
+
+def read_netlist(path: Path) -> tuple[Netlist, Embodiment]:
+    netlist = Netlist.read_json(path)
+    return netlist, Embodiment.of(netlist, path)
+
+
+class Brain:
+    """Runs a Netlist for one robot, tick by tick, on the simulator's own kernels."""
+
+    def __init__(self, netlist: Netlist) -> None:
+        self.retina = Embodiment.of(netlist).retina
+        self._plan = make_plan(netlist)
+        self._eye = self.retina.open_eye(self.retina.tables(netlist.inputs))
+        self._switch_rows = {n: row for row, n in enumerate(netlist.inputs) if n in SWITCHES}
+        self.reset()
+        columns, rows = self.retina.grid_size
+        # Compiles now, and not on the clock loop.
+        self.step(np.zeros((rows, columns, 3), np.uint8), dict.fromkeys(SWITCHES, False))
+        self.reset()
+
+    def reset(self) -> None:
+        self._network = start_network(self._plan)
+        self._wish = new_rows(2)
+
+    def step(self, grid: NDArray[np.uint8], switches: Mapping[Any, bool]) -> tuple[int, int]:
+        """The wish for (left, right), given a picture from `retina.shrink` and the switches."""
+        show(self._eye, grid[None])
+        see(self._eye, self._network.inputs)
+        for name, row in self._switch_rows.items():
+            self._network.inputs[row, 0] = switches[name]
+        think(self._network)
+        steer(self._network.outputs, self._wish)
+        return int(self._wish[0, 0]), int(self._wish[1, 0])
+
+    @property
+    def pulses(self) -> Floats:
+        """Each neuron's mean output over the last tick."""
+        return self._network.signals[self._plan.neurons["mean_row"], 0]
