@@ -60,6 +60,23 @@ def await_reply(
         clock.sleep(_POLL_S)
 
 
+def ask(
+    link: SerialLink,
+    clock: Clock,
+    request: bytes,
+    parse: Callable[[bytes], Reply | None],
+    timeout_s: float,
+    tries: int,
+) -> Reply | None:
+    """Send a request that is safe to repeat until it is answered. None if it never is."""
+    link.read()  # Whatever is waiting answers something older.
+    for _ in range(tries):
+        link.write(request)
+        if (reply := await_reply(link, clock, parse, timeout_s)) is not None:
+            return reply
+    return None
+
+
 def port_lost(name: str) -> DeviceError:
     return DeviceError(
         f"Lost the serial port {name}",
