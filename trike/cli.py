@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import typer
 
+from trike.commands.recordings import recordings
 from trike.terminal import explaining_errors
 
-COMMANDS: list[Callable[..., None]] = []
+COMMANDS: list[Callable[..., None]] = [recordings]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
