@@ -122,7 +122,7 @@ BOARDS = {
         title="Waveshare-style Modbus RTU relay board",
         class_name="Modbus",
         link="serial",
-        options=(*_SERIAL, "unit", "timed_relay"),
+        options=(*_SERIAL, "unit", "relays", "timed_relay"),
         baud=9600,
         usb_ids=(_CH340, _FTDI, _CP210X),
         outputs=8,
@@ -194,9 +194,11 @@ def board_facts(driver: str, connection: Connection) -> BoardFacts:
             facts, outputs=len(connection.output_pins), inputs=len(connection.input_pins)
         )
     if "relays" in facts.options and connection.relays:
-        return replace(facts, outputs=connection.relays)
+        facts = replace(
+            facts, outputs=connection.relays, inputs=min(facts.inputs, connection.relays)
+        )
     if "timed_relay" in facts.options and connection.timed_relay:
-        return replace(facts, outputs=7, expires_s=0.35, write_time_s=0.052)
+        return replace(facts, outputs=facts.outputs - 1, expires_s=0.35, write_time_s=0.052)
     return facts
 
 

@@ -3,7 +3,7 @@
 import errno
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import usb.core
 import usb.util
@@ -18,7 +18,10 @@ _INTERFACE = 0
 _OUT_ENDPOINT, _IN_ENDPOINT = 0x01, 0x81
 _SET_REPORT = (0x20, 0x09, 0x0300, _INTERFACE)
 _GET_REPORT = (0xA0, 0x01, 0x0300, _INTERFACE)
-_PACKET_BYTES = 8
+PACKET_BYTES = 8
+_TRIES = 3
+
+Result = TypeVar("Result")
 
 
 class UsbLink(Protocol):
@@ -39,16 +42,20 @@ class UsbLink(Protocol):
     def close(self) -> None: ...
 
 
+def retried(transfer: Callable[[], Result]) -> Result:
+    """A relay's spark can spoil a transfer without harming the next."""
+    for _ in range(_TRIES - 1):
+        with suppress(DeviceError):
+            return transfer()
+    return transfer()
+
+
 def usb_lost(name: str) -> DeviceError:
     return DeviceError(
         f"The USB device {name} has stopped answering",
         "Check its cable. If it happens as a motor switches, give the motors a supply of their "
         "own and fit a suppressor across each",
     )
-
-
-def usb_missing(name: str) -> DeviceError:
-    return DeviceError(f"Found no {name} on USB", "Plug it in; `trike init` lists what is there")
 
 
 def udev_rule(usb_id: UsbId) -> str:
@@ -79,10 +86,10 @@ def claim_one(
     """Claim the only device that fits. Strangers that share its id are left alone."""
     devices = [device for device in find_usb(ids) if fits(device)]
     if not devices:
-        raise usb_missing(name)
+        raise DeviceError(f"Found no {name} on USB", "Plug it in; `trike init` lists what is there")
     if len(devices) > 1:
         raise DeviceError(
-            f"Found {len(devices)} of {name} on USB",
+            f"Found more than one {name} on USB",
             "Say which with `device` under [board], or unplug the others",
         )
     devices[0].claim()
@@ -113,7 +120,9 @@ class UsbDevice:
 
     def read(self) -> bytes:
         with self._explaining():
-            return bytes(self._device.read(_IN_ENDPOINT, _PACKET_BYTES, _TIMEOUT_MS))
+            packet = bytes(self._device.read(_IN_ENDPOINT, PACKET_BYTES, _TIMEOUT_MS))
+        self._require_whole(len(packet))
+        return packet
 
     def set_feature(self, packet: bytes) -> None:
         with self._explaining():
@@ -121,14 +130,16 @@ class UsbDevice:
 
     def get_feature(self) -> bytes:
         with self._explaining():
-            return bytes(self._device.ctrl_transfer(*_GET_REPORT, _PACKET_BYTES, _TIMEOUT_MS))
+            packet = bytes(self._device.ctrl_transfer(*_GET_REPORT, PACKET_BYTES, _TIMEOUT_MS))
+        self._require_whole(len(packet))
+        return packet
 
     def close(self) -> None:
         with suppress(OSError):
             usb.util.dispose_resources(self._device)
 
-    def _require_whole(self, bytes_sent: int) -> None:
-        if bytes_sent != _PACKET_BYTES:
+    def _require_whole(self, byte_count: int) -> None:
+        if byte_count != PACKET_BYTES:
             raise usb_lost(self.name)
 
     @contextmanager

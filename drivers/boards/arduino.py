@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from drivers.boards.board import BoardDriver
+from drivers.boards.board import BoardDriver, outputs_expired
 from drivers.crc import find_sealed, sealed
 from drivers.errors import DeviceError
 from drivers.serial_link import SerialLink, ask
@@ -42,12 +42,9 @@ class Arduino(BoardDriver[SerialLink]):
                 "Check the port, and flash the sketch trike_board.ino",
             )
 
-    def _write(self, before: int | None, mask: int) -> None:
+    def _write(self, mask: int, afresh: bool) -> None:
         if self._checked(WRITE, mask).state == EXPIRED:
-            raise DeviceError(
-                "The Arduino opened its relays because a command came too late",
-                "Check its cable and the load on this computer, then start again",
-            )
+            raise outputs_expired()
 
     def _checked(self, command: int, mask: int) -> Report:
         report = self._exchange(command, mask, _TRIES)

@@ -1,7 +1,6 @@
 """What every board does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Protocol, Self, TypeVar
@@ -35,6 +34,14 @@ class Board(Protocol):
         """Try all-off, and let go of the device. Never raises, and may be repeated."""
 
 
+def outputs_expired() -> DeviceError:
+    """Such a board refuses all but the off mask, so that a late command restarts nothing."""
+    return DeviceError(
+        "The board opened its relays because a command came too late",
+        "Check its cable and the load on this computer, then start again",
+    )
+
+
 class Closable(Protocol):
     def close(self) -> None: ...
 
@@ -47,21 +54,6 @@ class Outputs:
     count: int
     off_mask: int  # The levels at which every relay is open: 1 for an active-low module.
     enable_mask: int = 0  # Relays that power a motor whose direction another relay sets.
-
-    def one_by_one(self, before: int | None, after: int) -> Iterator[tuple[int, bool]]:
-        """Each channel to change and its level, in an order that is safe at every step.
-
-        Relays open before others close; enables open first and close last.
-        """
-
-        def turn(channel: int) -> int:
-            is_enable = self.enable_mask >> channel & 1
-            closes = (after ^ self.off_mask) >> channel & 1
-            return 2 + is_enable if closes else 1 - is_enable
-
-        for channel in sorted(range(self.count), key=turn):
-            if before is None or (before ^ after) >> channel & 1:
-                yield channel, bool(after >> channel & 1)
 
 
 class BoardDriver(ABC, Generic[Link]):
@@ -76,7 +68,7 @@ class BoardDriver(ABC, Generic[Link]):
         self._connection = connection
         self._clock = clock
         self._wiring = outputs
-        self._written: int | None = None  # None when the board's state is unknown.
+        self._certain = False  # Whether the board is known to hold the last mask written.
         self._closed = False
 
     def start(self) -> Self:
@@ -91,12 +83,12 @@ class BoardDriver(ABC, Generic[Link]):
     def write(self, mask: int) -> None:
         if not 0 <= mask < 1 << self.outputs:
             raise ValueError(f"mask {mask:#b} does not fit {self.outputs} outputs")
-        before, self._written = self._written, None
-        self._write(before, mask)
-        self._written = mask
+        was_certain, self._certain = self._certain, False
+        self._write(mask, afresh=not was_certain)
+        self._certain = True
 
     def all_off(self) -> None:
-        self._written = None
+        self._certain = False
         self.write(self._wiring.off_mask)
 
     def read_inputs(self) -> int:
@@ -117,4 +109,33 @@ class BoardDriver(ABC, Generic[Link]):
         self.all_off()
 
     @abstractmethod
-    def _write(self, before: int | None, mask: int) -> None: ...
+    def _write(self, mask: int, afresh: bool) -> None:
+        """With `afresh`, assume nothing about what the board holds."""
+
+
+class OneByOneDriver(BoardDriver[Link]):
+    """A board that takes one relay a command, in an order that is safe at every step."""
+
+    _levels = 0
+    _refreshed = -1
+
+    def _write(self, mask: int, afresh: bool) -> None:
+        changed = self._levels ^ mask
+
+        def turn(channel: int) -> tuple[int, bool]:
+            # Relays open before others close; enables open first and close last.
+            is_enable = self._wiring.enable_mask >> channel & 1
+            closes = (mask ^ self._wiring.off_mask) >> channel & 1
+            return 2 + is_enable if closes else 1 - is_enable, not changed >> channel & 1
+
+        channels = [each for each in range(self.outputs) if afresh or changed >> each & 1]
+        if not channels:
+            # Repeating one relay in turn mends a lost command and notices a lost board.
+            self._refreshed = (self._refreshed + 1) % self.outputs
+            channels = [self._refreshed]
+        for channel in sorted(channels, key=turn):
+            self._set(channel, bool(mask >> channel & 1))
+        self._levels = mask
+
+    @abstractmethod
+    def _set(self, channel: int, level: bool) -> None: ...

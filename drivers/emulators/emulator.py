@@ -42,6 +42,9 @@ class BoardEmulator:
             self.outputs = mask
             self.history.append((self.clock.now(), mask))
 
+    def set_output(self, channel: int, level: bool) -> None:
+        self.set_outputs(self.outputs & ~(1 << channel) | level << channel)
+
     def stick(self, channels_mask: int, levels: int) -> None:
         """Make some outputs ignore commands, so that read-back differs. (0, 0) frees them."""
         self._stuck_mask, self._stuck_levels = channels_mask, levels & channels_mask
