@@ -1,0 +1,86 @@
+"""Sense, think, switch, move, judge."""
+
+from typing import NamedTuple
+
+from controller.engine import Network, think
+from controller.kernel import LANES, ZERO, Floats, Integers, Record, Records, f32, kernel, part
+from robot.retina import Eye, see
+from robot.steering import steer
+from robot.switching import switch
+from sim.kernels.arena import Arena
+from sim.kernels.camera import Camera, photograph
+from sim.kernels.judge import Judge, judge_tick
+from sim.kernels.motion import move
+from sim.kernels.senses import feel, moment_at, recall_pose, recall_switches
+
+
+class World(NamedTuple):
+    arena: Arena
+    facts: Record
+    chassis: Record
+    gear: Record
+    judge: Judge
+    starts: Floats  # [relay, lane]: how often each closed while the run lasted
+    steps_a_tick: int
+    step_s: f32
+
+
+class Senses(NamedTuple):
+    camera: Camera
+    eye: Eye
+    past: Records  # a ring of recent moments
+    lateness: Floats  # [lane], in frames for the camera and in ticks for the switches
+    seen_from: Floats  # [x, y, cos, sin; lane]
+    switch_rows: Integers  # which input each switch feeds; negative if none
+    frames_a_tick: float
+    frame_ticks: int
+    camera_delay_ticks: int
+
+
+@part
+def _sense(world: World, senses: Senses, inputs: Floats, tick: int) -> None:
+    feel(moment_at(senses.past, tick), world.facts, world.chassis, world.arena)
+    recall_switches(inputs, senses.switch_rows, senses.past, tick, senses.lateness)
+    frame = int(tick * senses.frames_a_tick)
+    is_new = tick == 0 or frame != int((tick - 1) * senses.frames_a_tick)
+    if is_new and len(senses.eye.pixels):
+        taken = tick - senses.camera_delay_ticks
+        recall_pose(senses.seen_from, senses.past, taken, senses.frame_ticks, senses.lateness)
+        photograph(senses.eye.grid, senses.camera, world.arena, senses.seen_from, frame)
+        see(senses.eye, inputs)
+
+
+@part
+def _count_starts(starts: Floats, gear: Record, verdict: Record) -> None:
+    for side in range(2):
+        for lane in range(LANES):
+            if verdict.over[lane] == ZERO:
+                starts[side, lane] = gear.forward_starts[side, lane]
+                starts[side + 2, lane] = gear.reverse_starts[side, lane]
+
+
+@kernel
+def act(world: World) -> bool:
+    """The rest of a tick, once `world.gear.wish` is set. True when every lane's run is over."""
+    gear, facts, chassis = world.gear, world.facts, world.chassis
+    for lane in range(LANES):
+        gear.bumped[lane] = max(chassis.bump_left[lane], chassis.bump_right[lane])
+    switch(gear)
+    _count_starts(world.starts, gear, world.judge.verdict)
+    for lane in range(LANES):
+        facts.motor[0, lane], facts.motor[1, lane] = gear.motor[0, lane], gear.motor[1, lane]
+        facts.fault[lane] = gear.fault[lane]
+        facts.on_wall[lane] = facts.on_post[lane] = ZERO
+    for _ in range(world.steps_a_tick):
+        move(facts, chassis, world.arena, world.step_s)
+    return judge_tick(world.judge, facts, world.arena)
+
+
+@kernel
+def drive(world: World, senses: Senses, network: Network, first_tick: int, end_tick: int) -> None:
+    for tick in range(first_tick, end_tick):
+        _sense(world, senses, network.inputs, tick)
+        think(network)
+        steer(network.outputs, world.gear.wish)
+        if act(world):
+            break

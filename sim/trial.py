@@ -1,0 +1,126 @@
+"""Everything that is drawn anew for a trial, from a random stream that depends on its key alone."""
+
+import math
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from controller.kernel import LANES, Floats, f32
+from robot.description import Camera, Robot
+from sim.kernels.appearance import LIGHTING
+from sim.kernels.arena import FACTS, THING, WALL
+from sim.kernels.camera import LENS
+from sim.kernels.motion import CHASSIS
+from sim.kernels.senses import MOST_FRAMES_LATE
+from sim.layout import Layout, Placed, draw_layout
+from sim.looks.looks import Looks
+from sim.stage import Scale, Stage
+
+MOTOR_SPEED_SPREAD = 0.10
+TURN_RATE_SPREAD = 0.10
+MOTOR_LAG_SPREAD = 0.5
+FRICTION = (0.1, 0.8)
+AIM_SPREAD_DEG = 2.0
+LIGHT_LEVEL_SPREAD, LIGHT_TINT_SPREAD = 0.20, 0.04
+ELSEWHERE_M = 1000.0  # where things wait that this trial does not use
+
+
+class TrialKey(NamedTuple):
+    seed: int
+    purpose: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    layout: Layout
+    chassis: dict[str, float]
+    lens: dict[str, float]
+    lighting: dict[str, float]
+    lateness: int
+    noise_seed: int
+    stage: Stage
+
+    @cached_property
+    def packed(self) -> Floats:
+        """One lane's values of the facts, chassis, lens, lighting, walls and things, in a row."""
+        x_m, y_m, heading = self.layout.start
+        cos, sin = math.cos(heading), math.sin(heading)
+        values = _in_order(FACTS, {"x": x_m, "y": y_m, "cos": cos, "sin": sin})
+        values += _in_order(CHASSIS, self.chassis) + _in_order(LENS, self.lens)
+        values += _in_order(LIGHTING, self.lighting)
+        for wall in self.layout.walls:
+            values += [*wall, self.layout.wall_height_m]
+        for thing in self.stage.things:
+            placed = [place for place in self.layout.things if place.thing is thing]
+            unused = Placed(thing, ELSEWHERE_M * cos, ELSEWHERE_M * sin, 0, 0)
+            for place in placed + [unused] * (thing.count[1] - len(placed)):
+                values += [*place[1:], cos, sin]
+        return np.array(values, f32)
+
+    @property
+    def packing(self) -> list[tuple[np.dtype[Any], int]]:
+        thing_count = sum(thing.count[1] for thing in self.stage.things)
+        singles = [(dtype, 1) for dtype in (FACTS, CHASSIS, LENS, LIGHTING)]
+        return [*singles, (WALL, len(self.layout.walls)), (THING, thing_count)]
+
+
+def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial:
+    words = [zlib.crc32(word.encode()) for word in (key.purpose, stage.name)]
+    rng = np.random.default_rng([key.seed, *words, key.number])
+    layout = draw_layout(stage, rng).scaled(Scale.of(robot.body).length)
+    yaw_deg, tilt_deg = rng.uniform(-AIM_SPREAD_DEG, AIM_SPREAD_DEG, 2)
+    level = _about_one(rng, LIGHT_LEVEL_SPREAD)
+    tints = {name: level * _about_one(rng, LIGHT_TINT_SPREAD) for name in ("red", "green", "blue")}
+    return Trial(
+        layout,
+        _draw_chassis(robot, rng),
+        aim_lens(robot.camera, yaw_deg, tilt_deg),
+        lighting={**tints, "noise": looks.noise, "drift": looks.exposure_drift},
+        lateness=int(rng.integers(MOST_FRAMES_LATE + 1)),
+        noise_seed=int(rng.integers(2**32)),
+        stage=stage,
+    )
+
+
+def aim_lens(camera: Camera, yaw_deg: float, tilt_error_deg: float) -> dict[str, float]:
+    yaw, tilt = math.radians(yaw_deg), math.radians(camera.tilt_deg + tilt_error_deg)
+    picture_height = 2 * math.tan(math.radians(camera.vertical_view_deg / 2))
+    return {
+        "yaw_cos": math.cos(yaw),
+        "yaw_sin": math.sin(yaw),
+        "apex_behind": camera.height_m * math.tan(tilt),
+        "height": camera.height_m,
+        "horizon": 0.5 - math.tan(tilt) / picture_height,
+        "row_scale": 1 / (picture_height * math.cos(tilt) ** 2),
+        "edge_slope": math.tan(math.radians(camera.horizontal_view_deg / 2)) * math.cos(tilt),
+    }
+
+
+def _draw_chassis(robot: Robot, rng: np.random.Generator) -> dict[str, float]:
+    body = robot.body
+    left_m_s = 2 * body.speed_m_s / (1 + body.right_to_left_ratio)
+    right_m_s = left_m_s * body.right_to_left_ratio
+    return {
+        "left_top_speed": left_m_s * _about_one(rng, MOTOR_SPEED_SPREAD),
+        "right_top_speed": right_m_s * _about_one(rng, MOTOR_SPEED_SPREAD),
+        "reverse_ratio": body.reverse_speed_ratio,
+        "lag_s": body.motor_lag_s * _about_one(rng, MOTOR_LAG_SPREAD) + robot.write_time_s,
+        "wheel_base": body.wheel_base_m * _about_one(rng, TURN_RATE_SPREAD),
+        "radius": body.radius_m,
+        "friction": rng.uniform(*FRICTION),
+    }
+
+
+def _about_one(rng: np.random.Generator, spread: float) -> float:
+    return rng.uniform(1 - spread, 1 + spread)
+
+
+def _in_order(dtype: np.dtype[Any], values: dict[str, float]) -> list[float]:
+    row = [0.0] * (dtype.itemsize // (4 * LANES))
+    for name, value in values.items():
+        row[dtype.fields[name][1] // (4 * LANES)] = value  # type: ignore[index]
+    return row
