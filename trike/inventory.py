@@ -7,6 +7,8 @@ from robot.recordings import Recording
 from sim.looks.extraction import Survey
 
 MAX_SKIPPED_SHOWN = 20
+# A camera that is slower than the loop that records it repeats a few frames.
+MAX_REPEATED_SHARE = 0.25
 
 
 def take_inventory(recording: Recording, survey: Survey) -> dict[str, Any]:
@@ -19,6 +21,7 @@ def take_inventory(recording: Recording, survey: Survey) -> dict[str, Any]:
         "frames": len(frames),
         "skipped": len(survey.skipped),
         "excluded": recording.excluded,
+        "repeated": recording.repeated,
         "labels": dict(Counter(frame.label for frame in frames if frame.label)),
         "steering_frames": len(steering),
         "steering_range": [min(steering), max(steering)] if steering else None,
@@ -64,6 +67,11 @@ def _problems(recording: Recording, survey: Survey) -> list[str]:
     problems = survey.faults
     if recording.header and not recording.ending:
         problems.append("the run was killed or is still going; the frames so far are usable")
+    if recording.repeated > MAX_REPEATED_SHARE * len(recording.frames):
+        problems.append(
+            f"{recording.repeated} images are exact copies of earlier ones; the camera may have "
+            "frozen, and frames held back for testing may repeat those used in training"
+        )
     if not any(frame.label or frame.steering is not None for frame in survey.usable):
         problems.append("no frame has a label or steering, so all serve only as background")
     return problems

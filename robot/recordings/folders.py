@@ -10,7 +10,7 @@ from robot.recordings.recording import Frame, Kind, Recording, Skipped
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".ppm")
 
-_NUMBER = r"-?\d+(?:\.\d+)?"
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e-\d+)?"
 _DONKEY_NAME = re.compile(
     rf"frame_\d+_(?:spd|ttl)_(?P<throttle>{_NUMBER})_agl_(?P<angle>{_NUMBER})"
     rf"(?:_mil_(?P<ms>{_NUMBER}))?"

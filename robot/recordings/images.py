@@ -82,7 +82,7 @@ def _read_image(path: Path) -> Image | str:
         image = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), cv2.IMREAD_COLOR)
     except OSError as error:
         return error.strerror or str(error)
-    except cv2.error:
+    except (cv2.error, ValueError):
         image = None
     return "is cut short or is not an image" if image is None else np.asarray(image, np.uint8)
 

@@ -17,6 +17,8 @@ from robot.recordings.recording import Frame, Recording, Skipped
 from robot.recordings.video import VIDEO_SUFFIXES, read_video
 
 MAX_DEPTH = 5
+# What file managers, archivers and memory sticks add by themselves.
+_HIDDEN = (".", "__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 # Kinds of recording that are known by the name of a file.
 _READERS: dict[str, Callable[[Path], Recording]] = {
     HEADER_FILE: read_own,
@@ -91,9 +93,9 @@ def _gather(root: Path, found: Sequence[Recording | Path]) -> Recording:
 
 
 def _list(folder: Path) -> dict[str, bool]:
-    """Whether each entry is a folder, without the hidden files that archivers and the like add."""
+    """Whether each entry is a folder, in order."""
     with blaming(folder), os.scandir(folder) as listing:
-        entries = {e.name: e.is_dir() for e in listing if not e.name.startswith((".", "__MACOSX"))}
+        entries = {e.name: e.is_dir() for e in listing if not e.name.startswith(_HIDDEN)}
     return {name: entries[name] for name in sorted(entries, key=natural_order)}
 
 

@@ -66,12 +66,22 @@ class Recording:
     @cached_property
     def content_hash(self) -> str:
         """SHA-256 of the images and what is known of each. Moving the folder does not change it."""
-        digest = hashlib.sha256()
-        for file in dict.fromkeys(frame.file for frame in self.frames):
-            # An unreadable image is skipped on loading, so it is no part of the content.
-            with suppress(OSError), file.open("rb") as image:
-                digest.update(hashlib.file_digest(image, "sha256").digest())
+        digest = hashlib.sha256(b"".join(self._file_hashes))
         for frame in self.frames:
             facts = frame.video_index, frame.label, frame.steering, frame.throttle, frame.motors
             digest.update(json.dumps([*facts, frame.time_s, frame.pick]).encode())
         return digest.hexdigest()
+
+    @property
+    def repeated(self) -> int:
+        """How many image files are exact copies of an earlier one."""
+        return len(self._file_hashes) - len(set(self._file_hashes))
+
+    @cached_property
+    def _file_hashes(self) -> list[bytes]:
+        hashes = []
+        for file in dict.fromkeys(frame.file for frame in self.frames):
+            # An unreadable image is skipped on loading, so it is no part of the content.
+            with suppress(OSError, ValueError), file.open("rb") as image:
+                hashes.append(hashlib.file_digest(image, "sha256").digest())
+        return hashes

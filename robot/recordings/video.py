@@ -1,5 +1,6 @@
 """A video file as a recording."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,9 +8,13 @@ from pathlib import Path
 import cv2
 
 from controller.documents import BadInputError
-from robot.recordings.recording import Frame, Recording
+from robot.recordings.recording import Frame, Recording, Skipped
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mjpg")
+
+# What cannot be read is named in our own words, so OpenCV and FFmpeg need not add theirs.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 @contextmanager
@@ -31,4 +36,7 @@ def read_video(path: Path) -> Recording:
         while video.grab():
             time_s = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
             frames.append(Frame(path, video_index=len(frames), time_s=time_s))
-    return Recording(path, "video", tuple(frames), continuous=True)
+        stated = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
+    cause = f"ends after {len(frames)} of about {stated} frames; it may have been cut short"
+    skipped = (Skipped(str(path), cause),) if len(frames) < 0.9 * stated else ()
+    return Recording(path, "video", tuple(frames), continuous=True, skipped=skipped)

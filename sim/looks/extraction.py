@@ -35,6 +35,7 @@ class Pick(NamedTuple):
     """What was taken from one frame. The mask is empty where the surface was not found."""
 
     frame: Frame
+    sight: Sight
     mask: Mask
 
 
@@ -68,46 +69,41 @@ def build_looks(recordings: Sequence[Recording], robot: Robot) -> Looks:
 
 def survey_recordings(recordings: Sequence[Recording], robot: Robot) -> Survey:
     """The looks, with where each sample came from and which frames could not be read."""
+    loaded = [load_frames(recording, (COLUMNS, ROWS)) for recording in recordings]
     shots: dict[str, list[Shot]] = defaultdict(list)
-    skipped: list[Skipped] = []
-    usable: list[Frame] = []
-    noises = []
-    for recording in recordings:
-        shrunk = load_frames(recording, (COLUMNS, ROWS))
-        skipped += shrunk.skipped
-        usable += shrunk.frames
-        if recording.continuous and (noise := measure_noise(shrunk.pixels)) is not None:
-            noises.append(noise)
-        for surface, sample in _sample(recording, shrunk.frames).items():
-            shots[surface] += sample
+    for recording, shrunk in zip(recordings, loaded, strict=True):
+        for shot in _sample(recording, shrunk.frames):
+            shots[_surface(shot.frame)].append(shot)
 
-    plainest = shots.get(FLOOR) or shots.get(UNLABELLED) or [s for v in shots.values() for s in v]
-    empty = FLOOR in shots
-    floor = fit_floor(np.stack([shot.image for shot in plainest]), robot.camera, empty=empty)
+    empty, unlabelled = shots.pop(FLOOR, []), shots.pop(UNLABELLED, [])
+    plainest = empty or unlabelled or [shot for group in shots.values() for shot in group]
+    floor = fit_floor(np.stack([shot.image for shot in plainest]), robot.camera, empty=bool(empty))
     plain_sights = [floor.compare(shot.image) for shot in plainest]
-    scenery = Scenery.of(floor, plain_sights, empty=empty)
+    scenery = Scenery.of(floor, plain_sights)
+    picks = _pick_all(shots, scenery.including(plain_sights) if empty else scenery, plain_sights)
+    found = {name: [pick for pick in group if pick.mask.any()] for name, group in picks.items()}
 
-    picks, strips, seen = {}, {}, []
-    # Walls come first, since they are scenery to the rest.
-    for surface in sorted(shots.keys() - {FLOOR, UNLABELLED}, key=lambda s: (s != WALL, s)):
-        sights = [_sight_of(surface, shot, floor, plain_sights) for shot in shots[surface]]
-        picks[surface] = _pick(surface, shots[surface], sights, scenery)
-        found = [(s, p.mask) for s, p in zip(sights, picks[surface], strict=True) if p.mask.any()]
-        if found:
-            strips[surface] = np.stack([strip_of(*one) for one in spread(found, MAX_SAMPLES)])
-        if surface == WALL:
-            scenery = scenery.including(sights)
-        seen += [sight for sight, _ in found]
-
-    cleared = _backgrounds(shots, plainest, floor)
-    looks = Looks(backgrounds=np.stack([image for _, image in cleared]), surfaces=strips)
-    if noises:
+    bare = _on_usual_floor(empty, floor)
+    mixed = _on_usual_floor(unlabelled if empty else plainest, floor)
+    backgrounds = spread(_backgrounds(bare, mixed, scenery), MAX_SAMPLES)
+    looks = Looks(
+        backgrounds=np.stack([image for _, image in backgrounds]),
+        surfaces={name: _strips(group, floor) for name, group in found.items() if group},
+    )
+    drives = [one.pixels for one, r in zip(loaded, recordings, strict=True) if r.continuous]
+    if noises := [measure_noise(drive) for drive in drives if len(drive) > 1]:
         looks = looks.replace(noise=max(noises))
-    if len(plain_sights) > 1:
-        unlabelled = [floor.compare(s.image) for s in _on_usual_floor(shots[UNLABELLED], floor)]
-        looks = looks.replace(exposure_drift=measure_drift(plain_sights + seen + unlabelled))
-    origins = tuple(frame for frame, _ in cleared)
-    return Survey(looks, origins, picks, tuple(skipped), tuple(usable))
+    sights = [floor.compare(shot.image) for shot in bare + mixed]
+    if len(sights) > 1:
+        sights += [pick.sight for group in found.values() for pick in group]
+        looks = looks.replace(exposure_drift=measure_drift(sights))
+    return Survey(
+        looks,
+        backgrounds=tuple(frame for frame, _ in backgrounds),
+        picks=picks,
+        skipped=tuple(skip for shrunk in loaded for skip in shrunk.skipped),
+        usable=tuple(frame for shrunk in loaded for frame in shrunk.frames),
+    )
 
 
 def spread(items: Sequence[Item], count: int) -> list[Item]:
@@ -116,17 +112,38 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
     return [items[round(place)] for place in places]
 
 
-def _sample(recording: Recording, frames: Sequence[Frame]) -> dict[str, list[Shot]]:
+def _surface(frame: Frame) -> str:
+    return surface_name(frame.label or UNLABELLED)
+
+
+def _sample(recording: Recording, frames: Sequence[Frame]) -> list[Shot]:
     """Frames of each surface, always including some that the user corrected."""
     groups: dict[tuple[str, bool], list[Frame]] = defaultdict(list)
     for frame in frames:
-        groups[surface_name(frame.label or UNLABELLED), frame.pick is None].append(frame)
+        groups[_surface(frame), frame.pick is None].append(frame)
     chosen = [frame for group in groups.values() for frame in spread(group, MAX_SAMPLES)]
     shrunk = decode_frames(sorted(chosen, key=lambda frame: frame.number), (WIDTH, HEIGHT))
-    shots = defaultdict(list)
-    for frame, image in zip(shrunk.frames, shrunk.pixels, strict=True):
-        shots[surface_name(frame.label or UNLABELLED)].append(Shot(frame, image, recording))
-    return shots
+    return [Shot(*pair, recording) for pair in zip(shrunk.frames, shrunk.pixels, strict=True)]
+
+
+def _pick_all(
+    shots: dict[str, list[Shot]], scenery: Scenery, plain: Sequence[Sight]
+) -> dict[str, list[Pick]]:
+    picks = {}
+    # Walls come first, since they are scenery to the rest.
+    for surface in sorted(shots, key=lambda name: (name != WALL, name)):
+        frames = [shot.frame for shot in shots[surface]]
+        sights = [_sight_of(surface, shot, scenery.floor, plain) for shot in shots[surface]]
+        masks = find_surface(surface, sights, scenery)
+        picks[surface] = [
+            Pick(
+                frame, sight, follow_pick(sight, frame.pick, scenery.floor) if frame.pick else mask
+            )
+            for frame, sight, mask in zip(frames, sights, masks, strict=True)
+        ]
+        if surface == WALL:
+            scenery = scenery.including(sights)
+    return picks
 
 
 def _sight_of(surface: str, shot: Shot, floor: Floor, plain: Sequence[Sight]) -> Sight:
@@ -140,32 +157,24 @@ def _sight_of(surface: str, shot: Shot, floor: Floor, plain: Sequence[Sight]) ->
     return sight
 
 
-def _pick(
-    surface: str, shots: Sequence[Shot], sights: Sequence[Sight], scenery: Scenery
-) -> list[Pick]:
-    masks = find_surface(surface, sights, scenery)
-    return [
-        Pick(frame, follow_pick(sight, frame.pick, scenery.floor) if frame.pick else mask)
-        for (frame, _, _), sight, mask in zip(shots, sights, masks, strict=True)
-    ]
+def _strips(picks: Sequence[Pick], floor: Floor) -> Image:
+    return np.stack([strip_of(pick.sight, pick.mask, floor) for pick in spread(picks, MAX_SAMPLES)])
 
 
 def _backgrounds(
-    shots: dict[str, list[Shot]], plainest: Sequence[Shot], floor: Floor
+    bare: Sequence[Shot], mixed: Sequence[Shot], scenery: Scenery
 ) -> list[tuple[Frame, Image]]:
-    """Frames of the empty arena, and the emptier half of those that may show anything."""
-    empty = _on_usual_floor(shots.get(FLOOR, []), floor)
-    others = _on_usual_floor(shots.get(UNLABELLED, []) if empty else plainest, floor)
-    sights = [floor.compare(shot.image) for shot in others]
-    shares = [sight.is_floor[floor.horizon :].mean() for sight in sights]
-    cleared = [
-        (shot.frame, background_of(floor.compare(shot.image), floor, empty=True)) for shot in empty
+    """Frames of the empty arena, and the emptier half of a drive that may show anything."""
+    floor = scenery.floor
+    sights = [floor.compare(shot.image) for shot in mixed]
+    areas = [sight.is_floor[floor.horizon :].sum() for sight in sights]
+    return [
+        (shot.frame, background_of(floor.compare(shot.image), scenery, empty=True)) for shot in bare
     ] + [
-        (shot.frame, background_of(sight, floor, empty=False))
-        for shot, sight, share in zip(others, sights, shares, strict=True)
-        if share >= np.median(shares) or not shot.recording.continuous
+        (shot.frame, background_of(sight, scenery, empty=False))
+        for shot, sight, area in zip(mixed, sights, areas, strict=True)
+        if area >= np.median(areas) or not shot.recording.continuous
     ]
-    return spread(cleared, MAX_SAMPLES)
 
 
 def _on_usual_floor(shots: Sequence[Shot], floor: Floor) -> list[Shot]:

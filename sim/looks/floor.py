@@ -42,7 +42,7 @@ def blur(values: NDArray[Any], sigma: float) -> Floats:
 
 def mean_nearby(values: NDArray[Any], mask: Mask, sigma: float) -> Floats:
     """A blur of the masked pixels alone. It fades to zero far from any of them."""
-    return blur(values * mask[..., None], sigma) / (blur(mask, sigma)[..., None] + 1e-3)
+    return blur(values * mask[..., None], sigma) / (blur(mask, sigma)[..., None] + 1e-4)
 
 
 @dataclass(frozen=True)

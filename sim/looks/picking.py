@@ -1,7 +1,8 @@
 """Finding a labelled surface's pixels: the near, central thing that is neither floor nor usual."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,6 +16,9 @@ WALL = "wall"
 MARKS = {"shadow": -1, "light": +1, "trail": 0}
 REACH_M = 0.6
 MIN_PIXELS = 10
+MIN_NOVELTY = 0.7
+# As a logarithm of brightness: whatever is darker than this is black, not shaded.
+DEEPEST_SHADOW = 1.1
 # Below this share of frames with a find, the surface is taken to resemble the scenery.
 MIN_FOUND_SHARE = 0.25
 COLOUR_BINS = 32
@@ -26,32 +30,45 @@ class Scenery:
     """What is in view anyway: the floor with its markings, the walls, and the room beyond."""
 
     floor: Floor
-    attention: Floats  # How likely each pixel is to show something set before the robot.
-    colours: Floats  # How much of that attention each colour gets.
+    floor_share: Floats  # How much of each row is floor in the average frame.
+    colours: Floats | None = None  # How much attention each colour gets, if that is known.
 
     @classmethod
-    def of(cls, floor: Floor, sights: Sequence[Sight], *, empty: bool) -> "Scenery":
-        floor_share = np.mean([sight.is_floor for sight in sights], axis=(0, 2))
-        rows = (floor_share**2 + 0.02) / (1 + (floor.distance_m / (1.2 * REACH_M)) ** 6)
-        columns = np.exp(-2 * np.linspace(-1, 1, WIDTH) ** 2)
-        attention = np.outer(rows, columns)
-        return cls(floor, attention, _colour_counts(sights if empty else [], attention))
+    def of(cls, floor: Floor, sights: Sequence[Sight]) -> "Scenery":
+        return cls(floor, np.mean([sight.is_floor for sight in sights], axis=(0, 2)))
 
     def including(self, sights: Sequence[Sight]) -> "Scenery":
-        colours = np.maximum(self.colours, _colour_counts(sights, self.attention))
-        return Scenery(self.floor, self.attention, colours)
+        """Add the colours of frames that show nothing but scenery."""
+        colours = _colour_counts(sights, self.attention)
+        if self.colours is not None:
+            colours = np.maximum(self.colours, colours)
+        return replace(self, colours=colours)
+
+    @cached_property
+    def attention(self) -> Floats:
+        """How likely each pixel is to show something that was set before the robot."""
+        rows = (self.floor_share**2 + 0.02) / (1 + (self.floor.distance_m / (1.2 * REACH_M)) ** 6)
+        return np.outer(rows, np.exp(-2 * np.linspace(-1, 1, WIDTH) ** 2))
+
+    def novelties(self, sights: Sequence[Sight]) -> list[Floats]:
+        """For each pixel, 1 if only these frames have its colour, 0.5 if scenery has as much."""
+        if self.colours is None:
+            return [np.ones((HEIGHT, WIDTH))] * len(sights)
+        counts = _colour_counts(sights, self.attention)
+        novelty = counts / (counts + self.colours + 1e-9)
+        return [novelty[_colour_bins(sight)] for sight in sights]
 
 
 def find_surface(surface: str, sights: Sequence[Sight], scenery: Scenery) -> list[Mask]:
     """The surface's pixels in each frame; none in a frame where it is not to be seen."""
-    counts = _colour_counts(sights, scenery.attention)
-    novelty = counts / (counts + scenery.colours + 1e-9)
-    novelties = [novelty[_colour_bins(sight)] for sight in sights]
-    for min_novelty in (0.7, 0.0):
+    novelties = scenery.novelties(sights)
+    for strict in (True, False):
         masks = [
-            _find(surface, sight, scenery, novel, novel >= min_novelty)
-            for sight, novel in zip(sights, novelties, strict=True)
+            _find(surface, sight, scenery, novelty, strict=strict)
+            for sight, novelty in zip(sights, novelties, strict=True)
         ]
+        if surface in MARKS:
+            masks = _of_one_colour(masks, sights, scenery)
         if np.mean([mask.any() for mask in masks]) >= MIN_FOUND_SHARE:
             return masks
     # Even a wall that matches the floor must fill the rows just beyond reach.
@@ -74,14 +91,16 @@ def follow_pick(sight: Sight, box: Box, floor: Floor) -> Mask:
     return _core(standing_out if standing_out.sum() >= inside.sum() / 10 else inside)
 
 
-def _find(surface: str, sight: Sight, scenery: Scenery, novelty: Floats, is_novel: Mask) -> Mask:
-    floor = scenery.floor
-    candidates = ~sight.is_floor
-    if surface in MARKS:
+def _find(surface: str, sight: Sight, scenery: Scenery, novelty: Floats, *, strict: bool) -> Mask:
+    """Unless `strict`, whatever looks like scenery may be taken too."""
+    candidates = _candidates(surface, sight)
+    is_novel = novelty >= MIN_NOVELTY
+    if strict and surface in MARKS:
         # A mark may match the walls' colour, but only a mark has floor behind it.
-        candidates &= is_novel | ~floor.hanging(sight)
-        candidates &= MARKS[surface] * sight.difference[..., 0] >= 0
-    else:
+        candidates &= ~scenery.floor.hanging(sight) | (is_novel & (scenery.colours is not None))
+    elif strict and surface == WALL:
+        candidates &= scenery.floor.hanging(sight) | is_novel
+    elif strict:
         candidates &= is_novel
     # Farther up, a low wall or object gives way to the room behind it.
     candidates &= scenery.attention.max(axis=1, keepdims=True) >= 0.02 * scenery.attention.max()
@@ -89,10 +108,64 @@ def _find(surface: str, sight: Sight, scenery: Scenery, novelty: Floats, is_nove
     region = _best_region(_opened(candidates), worth * np.minimum(sight.contrast, 4))
     if region.sum() < MIN_PIXELS:
         return np.zeros_like(region)
+    if surface not in MARKS:
+        region = _without_cast_shadow(region, sight, scenery.floor, worth)
     if surface in MARKS or surface == WALL:
         # Leave out penumbra, glare and uneven light, which fade into the floor.
-        region &= sight.contrast >= 0.6 * np.quantile(sight.contrast[region], 0.8)
-    return _core(region)
+        region &= sight.contrast >= 0.6 * _weighted_quantile(sight.contrast, worth * region, 0.8)
+    return _without_fringe(_core(region), sight)
+
+
+def _candidates(surface: str, sight: Sight) -> Mask:
+    if sign := MARKS.get(surface):
+        # Knowing which way the brightness goes, a fainter difference will do.
+        return (sign * sight.difference[..., 0] > 0) & (sight.contrast > 0.7)
+    if surface in MARKS:
+        return ~sight.is_floor & (_between(sight.is_floor) | _between(sight.is_floor.T).T)
+    return ~sight.is_floor
+
+
+def _between(is_floor: Mask) -> Mask:
+    """The pixels that have floor both before and after them in their row."""
+    is_floor = _opened(is_floor)
+    before = np.logical_or.accumulate(is_floor, axis=1)
+    return np.asarray(before & np.logical_or.accumulate(is_floor[:, ::-1], axis=1)[:, ::-1])
+
+
+def _of_one_colour(masks: Sequence[Mask], sights: Sequence[Sight], scenery: Scenery) -> list[Mask]:
+    """A mark differs from the floor in much the same way in every frame; drop what does not."""
+    pairs = list(zip(masks, sights, strict=True))
+    found = [np.median(sight.difference[mask], axis=0) for mask, sight in pairs if mask.any()]
+    if not found:
+        return list(masks)
+    usual = np.median(found, axis=0) / scenery.floor.tolerance
+    kept = []
+    for mask, sight in pairs:
+        apart = np.linalg.norm(sight.difference / scenery.floor.tolerance - usual, axis=-1)
+        alike = mask & (apart <= max(0.5, 0.55 * float(np.linalg.norm(usual))))
+        kept.append(alike if alike.sum() >= mask.sum() / 2 else np.zeros_like(mask))
+    return kept
+
+
+def _weighted_quantile(values: Floats, weights: Floats, share: float) -> float:
+    return float(np.quantile(values, share, weights=weights + 1e-12, method="inverted_cdf"))
+
+
+def _without_cast_shadow(region: Mask, sight: Sight, floor: Floor, worth: Floats) -> Mask:
+    """Drop what looks like shaded floor at the foot of an object, unless little else is left."""
+    brightness = sight.difference[..., 0]
+    tint = np.linalg.norm(sight.difference[..., 1:] / floor.tolerance[1:], axis=-1)
+    shaded = (brightness < 0) & (brightness > -DEEPEST_SHADOW) & (tint <= 1.5)
+    rest = _opened(region & ~shaded)
+    return rest if worth[rest].sum() > 0.15 * worth[region].sum() else region
+
+
+def _without_fringe(region: Mask, sight: Sight) -> Mask:
+    """A coarse camera blends an edge with the floor over several pixels."""
+    square = np.ones((7, 7), np.uint8)
+    peak = cv2.dilate((sight.contrast * region).astype(np.float32), square[:5, :5])
+    beside_floor = cv2.dilate(sight.is_floor.astype(np.uint8), square).astype(bool)
+    return np.asarray(region & ~(beside_floor & (sight.contrast < 0.75 * peak)))
 
 
 def _beyond_reach(floor: Floor) -> Mask:

@@ -6,21 +6,44 @@ import cv2
 import numpy as np
 
 from robot.recordings.log import Image
-from sim.looks.floor import HEIGHT, Floats, Floor, Mask, Sight, mean_nearby, to_rgb
+from sim.looks.floor import (
+    HEIGHT,
+    WIDTH,
+    Floats,
+    Floor,
+    Mask,
+    Sight,
+    mean_nearby,
+    to_rgb,
+    to_shades,
+)
 from sim.looks.looks import COLUMNS, ROWS
+from sim.looks.picking import Scenery
 
+# In pixels; it averages about as much as one cell of a background.
+PATCH_SIGMA = 1.2
+MIN_FLOOR_SHARE = 0.6
 MAX_NOISE_PAIRS = 2000
 
 
-def strip_of(sight: Sight, mask: Mask) -> Image:
-    """Patches of the surface, each about a retina cell in size, from left to right."""
-    patches = mean_nearby(sight.levelled, mask, sigma=1.2).transpose(1, 0, 2)[mask.T]
-    return _bytes(patches[((np.arange(COLUMNS) + 0.5) * len(patches) / COLUMNS).astype(int)])
+def strip_of(sight: Sight, mask: Mask, floor: Floor) -> Image:
+    """Patches of the surface from left to right, each as the camera would show it in its column."""
+    columns, rows = np.nonzero(mask.T)
+    places = (np.arange(COLUMNS) + 0.5) / COLUMNS
+    columns, rows = (axis[(places * len(axis)).astype(int)] for axis in (columns, rows))
+    patches = mean_nearby(sight.levelled, mask, sigma=PATCH_SIGMA)[rows, columns].clip(min=0)
+    vignetting = floor.shades[rows, (places * WIDTH).astype(int)] - floor.shades[rows, columns]
+    return _bytes(to_rgb(to_shades(patches) + vignetting))
 
 
-def background_of(sight: Sight, floor: Floor, *, empty: bool) -> Image:
+def background_of(sight: Sight, scenery: Scenery, *, empty: bool) -> Image:
     """The frame with floor in place of walls and, unless the arena is `empty`, of all else."""
-    foreign = floor.hanging(sight) if empty else ~sight.is_floor
+    floor = scenery.floor
+    foreign = ~sight.is_floor
+    if empty:
+        # The floor's own markings stay, in the rows where they cannot be the room's furniture.
+        is_far = np.logical_or.accumulate(scenery.floor_share[::-1] < MIN_FLOOR_SHARE)[::-1]
+        foreign = floor.hanging(sight) | (foreign & is_far[:, None])
     foreign[: floor.horizon] = False
     foreign = cv2.dilate(foreign.astype(np.uint8), np.ones((5, 5), np.uint8)).astype(bool)
     on_floor = (np.arange(HEIGHT) >= floor.horizon)[:, None]
@@ -31,14 +54,15 @@ def background_of(sight: Sight, floor: Floor, *, empty: bool) -> Image:
     return _bytes(np.asarray(cv2.resize(cleared, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)))
 
 
-def measure_noise(drive: Image) -> float | None:
+def measure_noise(drive: Image) -> float:
     """From the stillest pairs of successive frames, so that movement is not taken for noise."""
+    drive = drive[:, -ROWS // 3 :]  # The nearest floor has the fewest edges to move.
     starts = np.arange(0, len(drive) - 1, len(drive) // MAX_NOISE_PAIRS + 1)
     changes = drive[starts + 1].astype(np.float32) - drive[starts]
     # A camera that repeats a frame is not free of noise.
     changes = changes[changes.any(axis=(1, 2, 3))]
     if not len(changes):
-        return 0.0 if len(starts) else None
+        return 0.0
     deviations = np.sqrt(changes.var(axis=(1, 2)).mean(axis=-1) / 2)
     return float(np.quantile(deviations, 0.1)) / 255
 

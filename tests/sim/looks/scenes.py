@@ -22,6 +22,8 @@ class Room:
     shadow: float = 0.5
     light: float = 1.45
     wall_height_m: float = 0.2
+    nearest_wall_m: float = 0.5
+    cast_shadow_m: float = 0.0
     texture: float = 0.05
     tiles: float = 0.0
     vignette: float = 0.3
@@ -60,31 +62,53 @@ class Room:
             shown = np.abs(x - offset * (0.2 + y) - rng.uniform(-0.5, 0.5) * y**2) < 0.02
             image[shown] = self.trail
 
-        wall_m = near if surface == "wall" else rng.uniform(near + 0.3, 1.6)
+        closest_m = self.nearest_wall_m if surface == "floor" else near + 0.3
+        wall_m = (
+            near if surface == "wall" else rng.uniform(closest_m, 3.2 * self.nearest_wall_m + 0.2)
+        )
         wall_y = wall_m / (1 + rng.uniform(-0.7, 0.7) * side)
         hidden = y > wall_y
-        clutter = cv2.resize(rng.uniform(30, 220, (4, 6, 3)), SIZE, interpolation=0)
+        image[y > wall_y - self.cast_shadow_m] *= 0.6
+        clutter = cv2.resize(rng.uniform(30, 220, (4, 6, 3)), SIZE, interpolation=cv2.INTER_NEAREST)
         is_wall = hidden & (CAMERA.height_m - drop * wall_y < self.wall_height_m)
         image[hidden] = clutter[hidden]
         image[is_wall] = self.colour("wall") * rng.uniform(0.88, 1.08)
         shown = is_wall if surface == "wall" else shown & ~hidden
         if surface == "obstacle":
             across = (side - offset) * near / rng.uniform(0.05, 0.08)
+            image[(np.abs(across - 0.5) < 1) & (np.abs(y - near) < self.cast_shadow_m)] *= 0.6
             shown = (np.abs(across) < 1) & (y > near) & (CAMERA.height_m - drop * near < 0.15)
             image[shown] = (self.colour("obstacle") * (1 + 0.15 * across[..., None]))[shown]
         return self._through_camera(image, u**2 + v**2), shown
 
-    def record(self, folder, surfaces=SURFACES, count=16, floors=16):
-        """The recording, and for each of its frames the pixels of the labelled surface."""
+    def record(self, folder, surfaces=SURFACES, count=16, floors=16, missing=0):
+        """The recording, and for each of its frames the pixels of the labelled surface.
+
+        The first `missing` frames of each surface do not show it.
+        """
         writer, truths = RecordingWriter(folder, Header(robot=Robot(), purpose="record")), []
         labels = ["floor"] * floors + [surface for surface in surfaces for _ in range(count)]
         for number, label in enumerate(labels):
             image, shown = self.photograph(label)
+            if label != "wall" and (number - floors) % count < missing:
+                image, shown = self.photograph("floor")
             tick = Tick(time_s=number / 1000, frame_number=number, driver="script", label=label)
             writer.write(tick, image)
             truths.append(shown)
         writer.close("done")
         return open_recording(folder), truths
+
+    @staticmethod
+    def purity(picks, truths):
+        """The share of picked pixels that show the surface, in the average frame with a find."""
+        shares = [
+            cv2.resize(truths[frame.number] * 1.0, mask.shape[::-1], interpolation=cv2.INTER_AREA)[
+                mask
+            ].mean()
+            for frame, _, mask in picks
+            if mask.any()
+        ]
+        return np.mean(shares or 0)
 
     def _floor(self, x, y):
         x, y = x + self.rng.uniform(0, 9), y + self.rng.uniform(0, 9)
@@ -112,6 +136,10 @@ ROOMS = {
     "walls like shadow": {"wall": (75, 65, 50)},
     "walls like light": {"wall": (215, 188, 145), "auto_exposure": True},
     "walls like floor": {"wall": (155, 135, 108)},
+    "cast shadows": {"cast_shadow_m": 0.05},
+    "cramped": {"nearest_wall_m": 0.22, "auto_exposure": True},
+    "chequered": {"tiles": 0.2, "light": 1.9, "shadow": 0.35, "floor": (110, 100, 80)},
+    "white on white": {"obstacle": (200, 200, 205)},
     "low walls": {"wall_height_m": 0.06, "obstacle": (40, 70, 160)},
     "grey": {"floor": (120,) * 3, "wall": (90,) * 3, "obstacle": (210,) * 3, "shadow": 0.65},
     "dim": {
