@@ -117,7 +117,7 @@ class SerialPort:
             self._port = serial.serial_for_url(
                 name, baud, timeout=0, write_timeout=_WRITE_TIMEOUT_S, exclusive=True
             )
-        except (*_PORT_ERRORS, ValueError, NotImplementedError) as error:
+        except (*_PORT_ERRORS, ValueError, KeyError, NotImplementedError) as error:
             raise cannot_open(name, error) from error
 
     def write(self, data: bytes) -> None:

@@ -92,7 +92,11 @@ def claim_one(
             f"Found more than one {name} on USB",
             "Say which with `device` under [board], or unplug the others",
         )
-    devices[0].claim()
+    try:
+        devices[0].claim()
+    except DeviceError:
+        devices[0].close()
+        raise
     return devices[0]
 
 

@@ -54,8 +54,8 @@ def _relay_count(device: UsbDevice) -> int:
 
 
 def _board_id(device: UsbDevice) -> str:
-    device.claim()
     try:
+        device.claim()
         return device.get_feature()[:5].rstrip(b"\0").decode("latin-1")
     finally:
         device.close()

@@ -44,6 +44,18 @@ class Modbus(BoardDriver[SerialLink]):
                 "The Modbus board is set to let its inputs switch its relays",
                 "Set every relay to normal mode: write 0 to registers 0x1000 to 0x1007",
             )
+        if self._connection.timed_relay:
+            self._prove_timed_relay()
+
+    def _prove_timed_relay(self) -> None:
+        self._flash(steps=1)
+        self._clock.sleep(2 * FLASH_STEP_S)
+        if self._read_bits(READ_COILS, self._relays) >> self.outputs:
+            self.all_off()
+            raise DeviceError(
+                f"The Modbus board did not open relay {self._relays} by itself",
+                "Remove `timed_relay`: this board cannot time a relay",
+            )
 
     def _write(self, mask: int, afresh: bool) -> None:
         if mask == self._wiring.off_mask:
@@ -60,7 +72,10 @@ class Modbus(BoardDriver[SerialLink]):
         if self._supplied_until_s is not None and now_s > self._supplied_until_s:
             raise outputs_expired()
         self._supplied_until_s = now_s + _FLASH_STEPS * FLASH_STEP_S
-        request = struct.pack(">BHH", WRITE_COIL, FLASH_ON_ADDRESS + self.outputs, _FLASH_STEPS)
+        self._flash(_FLASH_STEPS)
+
+    def _flash(self, steps: int) -> None:
+        request = struct.pack(">BHH", WRITE_COIL, FLASH_ON_ADDRESS + self.outputs, steps)
         self._exchange(request, request[1:], 0)
 
     def _write_coils(self, mask: int, count: int) -> None:

@@ -27,11 +27,24 @@ _RAW_RESET = b"RS\0"
 _PROMPT = rb"(?<!MSG)(?<!ERR):\Z"
 _REPLY = re.compile(rb"(?:ACK|NCK)\r.*" + _PROMPT, re.DOTALL)
 _BANNER = re.compile(rb"CMUcam(\d?) v\d")
+_ERROR = re.compile(rb"ERR: ([ -~]+)\r")
 _BANNER_AND_PROMPT = re.compile(_BANNER.pattern + rb".*" + _PROMPT, re.DOTALL)
 
 
 def full_range(pixels: Image) -> Image:
     return _FULL_RANGE[pixels]
+
+
+def _notice_trouble(received: bytes) -> None:
+    if _BANNER.search(received):
+        raise DeviceError(
+            "The camera restarted and lost its settings", "Power it apart from the motors"
+        )
+    if error := _ERROR.search(received):
+        raise DeviceError(
+            f"The camera reports: {error[1].decode()}",
+            "Check that its sensor is seated, and switch it off and on",
+        )
 
 
 class Cmucam(Camera):
@@ -69,10 +82,8 @@ class Cmucam(Camera):
             self._request()
         news = self._link.read()
         self._received += news
-        if news and _BANNER.search(self._received):
-            raise DeviceError(
-                "The camera restarted and lost its settings", "Power it apart from the motors"
-            )
+        if news:
+            _notice_trouble(self._received)
         # News came after the last poll, however long ago that was: a frame is never flattered.
         self._take(bool(news), self._polled_s)
         self._polled_s = now_s
@@ -104,10 +115,11 @@ class Cmucam(Camera):
             reply = self._ask(command, _REPLY, _REPLY_S)
             if reply is None:
                 raise self._no_answer()
-            if reply[0].startswith(b"NCK") or b"ERR:" in reply[0]:
+            _notice_trouble(reply[0])
+            if reply[0].startswith(b"NCK"):
                 raise DeviceError(
-                    f"The camera answered {command!r} with {reply[0]!r}",
-                    "Check that its sensor board is seated, and switch it off and on",
+                    f"The camera refused {command!r}",
+                    "Check its firmware, and keep its cable away from the motors",
                 )
 
     def _model(self, command: str, timeout_s: float) -> int | None:
@@ -148,7 +160,7 @@ class Cmucam(Camera):
     def _no_answer(self) -> DeviceError:
         return DeviceError(
             f"No CMUcam answers on {self._link.name} at {self._link.baud} baud",
-            "Check the port, the camera's power and its baud rate, and switch it off and on",
+            "Check the port, the camera's model, power and baud rate, and switch it off and on",
         )
 
     @abstractmethod

@@ -37,6 +37,8 @@ class VideoDevice:
         source: int | str = device
         if isinstance(device, str):
             source = int(device) if device.isdecimal() else str(Path(device).resolve())
+        # OpenCV's own warning about a missing camera misleads.
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
         self._capture = cv2.VideoCapture(source, _BACKENDS.get(sys.platform, cv2.CAP_ANY))
         if not self._capture.isOpened():
             raise DeviceError(f"Cannot open the webcam {device}", _cure())

@@ -12,6 +12,7 @@ from drivers.emulators.cable import SerialCable
 from drivers.emulators.emulator import CameraEmulator
 
 _SENSOR_RANGE = np.linspace(DARKEST, BRIGHTEST, 256).round().astype(np.uint8)
+_COLUMNS = 80  # About as many as the sensor has.
 _NO_ACK, _RAW_COMMANDS = 2, 4  # Bits of `RM`.
 
 
@@ -90,7 +91,9 @@ class CmucamEmulator(CameraEmulator):
             self._stop_stream = None
 
     def _send_means(self) -> None:
-        numbers = self._statistics(self.capture().reshape(-1, 3))
+        scene = self.capture()
+        stride = max(scene.shape[1] // _COLUMNS, 1)
+        numbers = self._statistics(scene[::stride, ::stride].reshape(-1, 3))
         self.cable.send(b"S" + b"".join(b" %d" % round(number) for number in numbers) + b"\r")
 
     def _statistics(self, pixels: Image) -> list[float]:

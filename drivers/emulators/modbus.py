@@ -49,6 +49,7 @@ class ModbusEmulator(BoardEmulator):
                 return request[:5]
             case modbus.READ_COILS, 0 if in_range:
                 coils = self._motor_coils if self.connection.timed_relay else self.outputs
+                coils |= (self._flash_ends_s is not None) << self._motor_relays
                 return bytes([function, 1, coils & (1 << value) - 1])
             case modbus.READ_INPUTS, 0 if in_range:
                 return bytes([function, 1, self.inputs() & (1 << value) - 1])
