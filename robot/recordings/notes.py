@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, PlainValidator, StringConstraints, model_validator
 
 from controller.documents import BadInputError, Document, Versioned
 from robot.recordings.labels import surface_name
@@ -17,6 +17,8 @@ def _check_place(value: object) -> int | str:
     match value:
         case int() if value >= 0 and not isinstance(value, bool):
             return value
+        case str() if value.strip().isdecimal():
+            return int(value)
         case str() if value.endswith("%") and value[:-1].strip().replace(".", "", 1).isdecimal():
             if float(value[:-1]) <= 100:
                 return value
@@ -25,7 +27,7 @@ def _check_place(value: object) -> int | str:
 
 _Place = Annotated[int | str, PlainValidator(_check_place)]
 _Share = Annotated[float, Field(ge=0, le=1)]
-_Label = Annotated[str, Field(pattern=r"\S")]
+_Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class Note(Document):

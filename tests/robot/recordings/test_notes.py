@@ -29,7 +29,7 @@ def test_excluding_keeps_files_and_numbers(stills):
         recording = open_recording(path)
         assert ([frame.number for frame in recording.frames], recording.excluded) == ([0, 8, 9], 7)
     assert len(list(stills.glob("*.png"))) == 10
-    text = 'first = 8\nlast = 8\nlabel = "Blocked"\n'
+    text = 'first = "8"\nlast = 8\nlabel = "Blocked"\n'
     text += '[[frames]]\nlabelled = "obstacle"\npoint = [0.5, 0.25]'
     assert [f.pick for f in with_notes(stills, text).frames] == [None, (0.5, 0.25) * 2, None]
 
@@ -41,6 +41,7 @@ def test_excluding_keeps_files_and_numbers(stills):
         ('last = 0.7\nlabel = "x"', "frames.0.last: must be a frame number"),
         ('last = "120%"\nlabel = "x"', "frames.0.last: must be a frame number"),
         ('lable = "x"', "frames.0.lable: unknown field"),
+        ('label = " "', "frames.0.label: String should have at least 1"),
         ("first = 2", "frames.0: does nothing"),
         ("exclude = true", "exclude: leaves no frames"),
         ("point = [0.5, 0.5]", "label: missing for frame 0"),
