@@ -4,6 +4,7 @@ import errno
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Protocol, TypeVar
 
 import serial
@@ -22,7 +23,7 @@ else:
 BITS_PER_BYTE = 10  # 8N1
 _POLL_S = 0.001
 _WRITE_TIMEOUT_S = 0.1
-_MOST_BYTES_A_READ = 65536
+_READ_BYTES = 4096
 
 Reply = TypeVar("Reply")
 
@@ -113,9 +114,11 @@ class SerialPort:
     def __init__(self, name: str, baud: int) -> None:
         self.name = name
         self.baud = baud
+        # pyserial's RFC 2217 client refuses a write timeout.
+        write_timeout_s = None if name.startswith("rfc2217:") else _WRITE_TIMEOUT_S
         try:
             self._port = serial.serial_for_url(
-                name, baud, timeout=0, write_timeout=_WRITE_TIMEOUT_S, exclusive=True
+                name, baud, timeout=0, write_timeout=write_timeout_s, exclusive=True
             )
         except (*_PORT_ERRORS, ValueError, KeyError, NotImplementedError) as error:
             raise cannot_open(name, error) from error
@@ -126,7 +129,9 @@ class SerialPort:
 
     def read(self) -> bytes:
         with self._noticing_loss():
-            return self._port.read(_MOST_BYTES_A_READ)
+            # Some URLs give a byte a call.
+            pieces = iter(lambda: self._port.read(_READ_BYTES), b"")
+            return b"".join(islice(pieces, _READ_BYTES))
 
     def set_baud(self, baud: int) -> None:
         with self._noticing_loss():

@@ -30,7 +30,9 @@ class ModbusEmulator(BoardEmulator):
         byte_s = BITS_PER_BYTE / self.cable.baud
         gap_s = self.clock.now() - len(frame) * byte_s - self._quiet_from_s
         self._quiet_from_s = self.clock.now()
-        is_whole = len(frame) >= 8 and frame == sealed(frame[:-2])
+        # The CRC alone would pass a frame with a stray 00 after it.
+        length = 10 if frame[1:2] == bytes([modbus.WRITE_COILS]) else 8
+        is_whole = len(frame) == length and frame == sealed(frame[:-2])
         if is_whole and frame[0] == self.connection.unit and gap_s >= modbus.GAP_BYTES * byte_s:
             reply = sealed(frame[:1] + self._obey(frame[1:-2]))
             self.clock.call_at(

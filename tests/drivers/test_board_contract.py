@@ -4,7 +4,7 @@ import random
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drivers.catalogue import BOARDS
@@ -148,6 +148,7 @@ def test_a_relay_opens_before_its_opponent_closes(name, active_low):
 
 @pytest.mark.parametrize("name", BOARDS)
 @seeded
+@example(seed=262143, noise=0.04296875, delay_s=0.046875)  # A stray 00 follows a Modbus frame.
 @given(seed=st.integers(0, 2**32), noise=st.floats(0, 0.2), delay_s=st.floats(0, 0.1))
 def test_a_bad_line_sets_no_relay_that_was_not_asked_for(name, seed, noise, delay_s):
     bench, chance = BoardBench(name), random.Random(seed)
@@ -160,7 +161,8 @@ def test_a_bad_line_sets_no_relay_that_was_not_asked_for(name, seed, noise, dela
         with suppress(DeviceError):
             board.write(chance.choice([0, 0b0001, 0b0100, 0b0101]))
             assert board.read_inputs() == bench.switches
-            assert not (board.read_back() or 0) & ~0b0101
+            # An LCUS reply has no checksum: two hits can turn OFF into ON.
+            assert not (board.read_back() or 0) & ~0b0101 or name == "lcus"
     assert not any(closed & ~0b0101 for closed in bench.relay_history)
 
     cable.corrupt(0)

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import os
 import select
+import socket
 import subprocess
 import sys
 import threading
@@ -13,6 +14,7 @@ import pytest
 import serial
 from pymodbus.server import ModbusSerialServer
 from pymodbus.simulator import DataType, SimData, SimDevice
+from serial.rfc2217 import PortManager
 
 from drivers.catalogue import emulate_board, emulate_camera, open_board, open_camera
 from drivers.connection import Connection
@@ -102,10 +104,23 @@ def test_a_port_is_busy_until_its_holder_closes_it(server):
     SerialPort(name, 115200).close()
 
 
-def test_a_url_is_a_port():
-    port = SerialPort("loop://", 115200)
-    port.write(b"abc")
-    assert port.read() == b"abc"
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # pyserial's own use of threads.
+@pytest.mark.parametrize("scheme", ["socket", "rfc2217"])
+def test_a_network_url_is_a_port(scheme):
+    def echo():
+        with listener.accept()[0] as client, client.makefile("wb", 0) as writer:
+            if scheme == "rfc2217":
+                telnet = PortManager(serial.serial_for_url("loop://"), writer)
+            while data := client.recv(256):
+                writer.write(b"".join(telnet.filter(data)) if scheme == "rfc2217" else data)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=echo, daemon=True).start()
+        port = SerialPort(f"{scheme}://127.0.0.1:{listener.getsockname()[1]}", 115200)
+        port.write(b"a whole reply")
+        wait_for(lambda: port._port.in_waiting >= (13 if scheme == "rfc2217" else 1))
+        assert port.read() == b"a whole reply"
+        port.close()
 
 
 def test_a_missing_port_names_brltty(tmp_path):
