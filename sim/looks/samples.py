@@ -15,13 +15,14 @@ from sim.looks.floor import (
     Sight,
     mean_nearby,
     to_rgb,
-    to_shades,
 )
 from sim.looks.looks import COLUMNS, ROWS
 from sim.looks.picking import Scenery
 
 # In pixels; it averages about as much as one cell of a background.
 PATCH_SIGMA = 1.2
+# A colour that the floor hardly reflects tells nothing about the lens.
+MIN_TELLING_LEVEL = 40
 MIN_FLOOR_SHARE = 0.6
 MAX_NOISE_PAIRS = 2000
 
@@ -31,9 +32,10 @@ def strip_of(sight: Sight, mask: Mask, floor: Floor) -> Image:
     columns, rows = np.nonzero(mask.T)
     places = (np.arange(COLUMNS) + 0.5) / COLUMNS
     columns, rows = (axis[(places * len(axis)).astype(int)] for axis in (columns, rows))
-    patches = mean_nearby(sight.levelled, mask, sigma=PATCH_SIGMA)[rows, columns].clip(min=0)
-    vignetting = floor.shades[rows, (places * WIDTH).astype(int)] - floor.shades[rows, columns]
-    return _bytes(to_rgb(to_shades(patches) + vignetting))
+    patches = mean_nearby(sight.levelled, mask, sigma=PATCH_SIGMA)[rows, columns]
+    # The lens shades both sides alike; what differs between them is the room's light.
+    lens = to_rgb((floor.shades + floor.shades[:, ::-1]) / 2).clip(min=MIN_TELLING_LEVEL)
+    return _bytes(patches * lens[rows, (places * WIDTH).astype(int)] / lens[rows, columns])
 
 
 def background_of(sight: Sight, scenery: Scenery, *, empty: bool) -> Image:

@@ -24,10 +24,13 @@ def recordings(
     from robot.recordings import open_recording
     from sim.looks.extraction import survey_recordings
     from trike.inventory import describe_inventory, take_inventory
+    from trike.robot_file import find_robot_file
 
     recording = open_recording(path)
     if sheet:
         _check_sheet_path(sheet, recording)
+    if robot_file or not recording.robot:
+        robot_file = find_robot_file(robot_file)
     robot = Robot.read_toml(robot_file) if robot_file else recording.robot or Robot()
     survey = survey_recordings([recording], robot)
     facts = take_inventory(recording, survey)
