@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 import typer
 
+from trike.commands.deploy import deploy
+from trike.commands.record import record
 from trike.commands.recordings import recordings
 from trike.terminal import explaining_errors
 
-COMMANDS: list[Callable[..., None]] = [recordings]
+COMMANDS: list[Callable[..., None]] = [recordings, record, deploy]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -1,0 +1,97 @@
+"""Who decides what the motors should do."""
+
+import hashlib
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from controller.netlist import Netlist
+from drivers.cameras.camera import Frame, Image
+from drivers.clock import Clock
+from robot.description import Switch
+from robot.embodiment import Brain
+from robot.recordings import Driver
+from robot.wiring import STOPPED, MotorStates
+
+# A terminal reports no release, only repeats, and the first repeat comes late.
+FIRST_PRESS_S, REPEAT_S = 0.5, 0.2
+
+
+@dataclass(frozen=True)
+class Senses:
+    time_s: float  # Since the run's first tick.
+    frame: Frame
+    switches: dict[Switch, bool]
+
+
+class Decision(NamedTuple):
+    wish: MotorStates
+    retina: Image | None = None  # The grid that a Netlist saw.
+
+
+class Pilot(Protocol):
+    @property
+    def driver(self) -> Driver:
+        """Its name in the log. The robot is not armed for one that is "paused"."""
+
+    def decide(self, senses: Senses) -> Decision:
+        """Called once a tick. Must not wait."""
+
+
+class Still:
+    """Leaves the robot disarmed, so that it can be held and carried."""
+
+    driver: Driver = "paused"
+
+    def decide(self, senses: Senses) -> Decision:
+        return Decision(STOPPED)
+
+
+class Script:
+    driver: Driver = "script"
+
+    def __init__(self, wish: Callable[[Senses], MotorStates]) -> None:
+        self._wish = wish
+
+    def decide(self, senses: Senses) -> Decision:
+        return Decision(self._wish(senses))
+
+
+class Person:
+    """Drives only for as long as `press` keeps being called, from any thread."""
+
+    driver: Driver = "person"
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._held = (STOPPED, -math.inf)  # The wish, and when it lapses.
+
+    def press(self, wish: MotorStates) -> None:
+        lasts_s = REPEAT_S if wish == self._wish else FIRST_PRESS_S
+        self._held = (wish, self._clock.now() + lasts_s)
+
+    def decide(self, senses: Senses) -> Decision:
+        return Decision(self._wish)
+
+    @property
+    def _wish(self) -> MotorStates:
+        wish, lapses_s = self._held
+        return wish if self._clock.now() < lapses_s else STOPPED
+
+
+class NetlistPilot:
+    """Compiles when it is made. The neurons keep their state from run to run until `reset`."""
+
+    driver: Driver = "netlist"
+
+    def __init__(self, netlist: Netlist) -> None:
+        self.brain = Brain(netlist)
+        self.netlist_hash = hashlib.sha256(netlist.model_dump_json().encode()).hexdigest()
+
+    def reset(self) -> None:
+        self.brain.reset()
+
+    def decide(self, senses: Senses) -> Decision:
+        grid = self.brain.retina.shrink(senses.frame.image)
+        return Decision(self.brain.step(grid, senses.switches), grid)

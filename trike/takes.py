@@ -1,0 +1,104 @@
+"""The takes of `trike record`. In a guided recording each is a folder of its own."""
+
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from controller.documents import BadInputError, blaming
+from deploy.log import Log
+from deploy.pilots import Person, Still
+from deploy.rig import Rig
+from deploy.runtime import DEFAULT_SECONDS, Outcome, Runtime
+from robot.recordings.labels import FLOOR, surface_name
+from trike.running import ask, obeying_keys, run_attended, warn_of_danger
+from trike.terminal import progress
+
+FLOOR_S, SURFACE_S = 60.0, 40.0
+_UNATTENDED = "without a terminal, give --label NAME --seconds N"
+_SUBJECTS = {"wall": "a wall", "obstacle": "each obstacle", "light": "the lit patch"}
+
+
+def read_labels(option: str, typed: Sequence[str]) -> list[str]:
+    labels = [surface_name(label) for label in typed]
+    if not all(labels):
+        raise BadInputError(f"{option}: a name is empty")
+    return list(dict.fromkeys(labels))
+
+
+class Takes:
+    def __init__(self, rig: Rig, folder: Path) -> None:
+        self.logs: list[Log] = []  # Those that were kept.
+        self._rig = rig
+        self._folder = folder
+
+    def hold_exposure(self, settings: Mapping[str, object], *, guided: bool) -> None:
+        if settings:
+            self._rig.restore_camera(settings)
+        else:
+            if guided:
+                ask("Face the robot to open floor in the empty arena. Press Enter.", _UNATTENDED)
+            progress.print("Locking exposure and white balance.")
+            self._rig.lock_camera()
+        for setting in ("exposure", "white balance"):
+            if not self._rig.camera_settings.get(f"{setting.replace(' ', '_')}_locked"):
+                progress.print(f"warning: this camera's {setting} cannot be locked")
+
+    def drive(self, labels: Sequence[str], label: str | None, seconds: float | None) -> Outcome:
+        runtime = Runtime(self._rig, Person(self._rig.clock), label=label)
+        with obeying_keys(runtime, self._rig, labels):
+            return self._record(self._folder, runtime, seconds or DEFAULT_SECONDS)
+
+    def show(self, folder: Path, label: str, seconds: float | None) -> Outcome:
+        seconds = seconds or (FLOOR_S if label == FLOOR else SURFACE_S)
+        return self._record(folder, Runtime(self._rig, Still(), label=label), seconds)
+
+    def guide(self, labels: Sequence[str], seconds: float | None) -> Outcome:
+        total = Outcome(ticks=0, stopped_by="done", fault=None, relays_open=True)
+        for number, label in enumerate(labels, 1):
+            progress.print(f"\n{number} of {len(labels)}, {label}: {_instructions(label)}")
+            folder = self._folder / f"{number}-{re.sub(r'[^a-z0-9]+', '-', label)[:40]}"
+            if take := self._take_until_kept(folder, label, seconds):
+                total = replace(total, ticks=total.ticks + take.ticks)
+                if take.stopped_by != "time":
+                    return replace(take, ticks=total.ticks)
+        if not self.logs:
+            raise BadInputError(f"{self._folder}: every surface was skipped, so it holds nothing")
+        return total
+
+    def _take_until_kept(self, folder: Path, label: str, seconds: float | None) -> Outcome | None:
+        while not ask("Enter starts, S skips this surface.", _UNATTENDED).startswith("s"):
+            take = self.show(folder, label, seconds)
+            if take.stopped_by != "time":
+                return take
+            if not ask("\aDone. Enter keeps this take, R redoes it.", _UNATTENDED).startswith("r"):
+                return take
+            self._discard(self.logs.pop().folder)
+        return None
+
+    def _record(self, folder: Path, runtime: Runtime, seconds: float) -> Outcome:
+        with self._rig.open_log(folder, "record") as log:
+            self.logs.append(log)
+            runtime.log = log
+            outcome = run_attended(runtime, seconds, until=lambda _: log.failure)
+            warn_of_danger(self._rig, outcome)
+        return replace(outcome, stopped_by="disk") if outcome.stopped_by == "until" else outcome
+
+    def _discard(self, folder: Path) -> None:
+        """Hidden folders are no part of a recording, and nothing is lost by a slip of the hand."""
+        names = (folder.with_name(f".redone-{n}-{folder.name}") for n in itertools.count(1))
+        with blaming(folder):
+            folder.rename(next(name for name in names if not name.exists()))
+
+
+def _instructions(label: str) -> str:
+    if label == FLOOR:
+        return (
+            "clear the arena. Slide the robot slowly to many places and turn it every way, with "
+            "open floor ahead. Keep it level, and keep your hands and shadow out of its view."
+        )
+    return (
+        f"keep {_SUBJECTS.get(label, f'the {label}')} in the middle of the view, with nothing else "
+        "near. Slide the robot slowly between 0.15 and 0.6 m from it, and come from many angles."
+    )
