@@ -90,4 +90,6 @@ def random_netlist(robot, neuron_count=12, links_each=8, seed=0):
         for target in [*ids, "drive", "turn"]
         for source in random.choice(sources if target in ids else ids, links_each, replace=False)
     ]
+    connections += [Connection(source="bump_left", target="drive", weight=-9)]
+    connections += [Connection(source="dark", target="drive", weight=9)]
     return embodied(robot, tuple(Neuron(id=name) for name in ids), tuple(connections))
