@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_FAULTS_NAMED = 3
+_DRAFT = ".draft"
 
 
 class BadInputError(Exception):
@@ -84,7 +85,7 @@ def blaming(path: Path) -> Iterator[None]:
 
 def write_atomically(path: Path, text: str) -> None:
     """After a kill or a power cut, `path` holds either its old content or all of `text`."""
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".{path.name}{_DRAFT}")
     with blaming(path):
         with draft.open("w", encoding="utf-8") as file:
             file.write(text)
@@ -93,12 +94,12 @@ def write_atomically(path: Path, text: str) -> None:
         draft.replace(path)
 
 
-def claim_folder(path: Path) -> None:
+def claim_folder(path: Path, cure: str = "choose a new folder, to keep what is there") -> None:
     """Make an empty folder for new results. Earlier results are never overwritten."""
     with blaming(path):
         path.mkdir(parents=True, exist_ok=True)
-        if any(path.iterdir()):
-            raise BadInputError(f"{path}: is not empty; choose a new folder, to keep what is there")
+        if any(entry.suffix != _DRAFT for entry in path.iterdir()):
+            raise BadInputError(f"{path}: is not empty; {cure}")
 
 
 def _read(path: Path, loads: Callable[[str], object], syntax: str) -> object:

@@ -85,7 +85,7 @@ def _links_in_use(plan: Plan, weights: Floats) -> tuple[Records, Records, Floats
 @part
 def _copy_row(signals: Floats, source_row: int, target_row: int) -> None:
     for lane in range(LANES):
-        signals[target_row, lane] = signals[source_row, lane]
+        signals[target_row, lane] = signals[source_row, lane] + ZERO  # or it becomes a slow call
 
 
 @part
@@ -112,16 +112,15 @@ def _run_module(network: Network, module: Record) -> None:
     _add_up(network, module.first_sum, module.end_sum)
     share = f32(1 / module.updates)
     for update in range(module.updates):
+        keep = f32(update > 0)
         for index in range(module.first_neuron, module.end_neuron):
             neuron = network.neurons[index]
             pulse_row, mean_row = neuron.pulse_row, neuron.mean_row
             _add_up(network, neuron.first_sum, neuron.end_sum)
             update_unit(neuron.code, network.units[index], signals, neuron.port_row, pulse_row)
             for lane in range(LANES):
-                so_far = signals[mean_row, lane]
-                signals[mean_row, lane] = (so_far if update else ZERO) + share * signals[
-                    pulse_row, lane
-                ]
+                so_far = keep * signals[mean_row, lane]
+                signals[mean_row, lane] = so_far + share * signals[pulse_row, lane]
 
 
 @kernel

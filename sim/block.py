@@ -27,7 +27,7 @@ class Course:
     """What all trials of one run of a stage have in common."""
 
     def __init__(self, stage: Stage, run: Run, robot: Robot) -> None:
-        self.stage, self.robot = stage, robot
+        self.stage, self.run, self.robot = stage, run, robot
         tick_hz = robot.switching.tick_hz
         self.ticks = whole_ticks(run.seconds * Scale.of(robot.body).time, tick_hz)
         self.rules = Rules(stage, run, robot, self.ticks)

@@ -24,6 +24,10 @@ class Placed(NamedTuple):
     y_m: float
     radius_m: float
     height_m: float
+    facing_rad: float  # for a band, the way into it
+
+    def scaled(self, factor: float) -> "Placed":
+        return Placed(self.thing, *(factor * size for size in self[1:5]), self.facing_rad)
 
 
 class Layout(NamedTuple):
@@ -39,7 +43,7 @@ class Layout(NamedTuple):
 
     def scaled(self, factor: float) -> "Layout":
         start = Pose(self.start.x_m * factor, self.start.y_m * factor, self.start.heading_rad)
-        things = tuple(Placed(p.thing, *(factor * size for size in p[1:])) for p in self.things)
+        things = tuple(place.scaled(factor) for place in self.things)
         return Layout(self.arena_m * factor, self.wall_height_m * factor, start, things)
 
 
@@ -72,7 +76,7 @@ def _place(
             x_m, y_m = arena_m * rng.random(), arena_m * rng.random()
             if math.dist((x_m, y_m), start[:2]) < radius_m + thing.clear_m:
                 continue
-        place = Placed(thing, x_m, y_m, radius_m, height_m)
+        place = Placed(thing, x_m, y_m, radius_m, height_m, start.heading_rad)
         inside = radius_m <= min(x_m, y_m) and max(x_m, y_m) <= arena_m - radius_m
         if inside and not any(_overlap(place, other) for other in others):
             return place

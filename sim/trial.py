@@ -56,9 +56,9 @@ class Trial:
             values += [*wall, self.layout.wall_height_m]
         for thing in self.stage.things:
             placed = [place for place in self.layout.things if place.thing is thing]
-            unused = Placed(thing, ELSEWHERE_M * cos, ELSEWHERE_M * sin, 0, 0)
+            unused = Placed(thing, ELSEWHERE_M, 0, 0, 0, 0)
             for place in placed + [unused] * (thing.count[1] - len(placed)):
-                values += [*place[1:], cos, sin]
+                values += [*place[1:5], math.cos(place.facing_rad), math.sin(place.facing_rad)]
         return np.array(values, f32)
 
     @property

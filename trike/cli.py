@@ -4,12 +4,16 @@ from collections.abc import Callable
 
 import typer
 
+from trike.commands.demo import demo
 from trike.commands.deploy import deploy
+from trike.commands.evaluate import evaluate
+from trike.commands.evolve import evolve
 from trike.commands.record import record
 from trike.commands.recordings import recordings
+from trike.commands.virtual import virtual
 from trike.terminal import explaining_errors
 
-COMMANDS: list[Callable[..., None]] = [recordings, record, deploy]
+COMMANDS: list[Callable[..., None]] = [demo, record, recordings, evolve, evaluate, deploy, virtual]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -1,7 +1,9 @@
 """What every command shares: common options, where text goes, and the exit status."""
 
 import functools
+import io
 import json
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, ParamSpec
@@ -16,6 +18,8 @@ JsonOption = Annotated[
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 RobotOption = Annotated[Path | None, typer.Option("--robot", help="The robot's TOML file.")]
+UntilOption = Annotated[str | None, typer.Option(metavar="STAGE", help="Stop after this stage.")]
+RoomOption = Annotated[str | None, typer.Option(help="The simulated room, by name.")]
 
 # Without markup, names that users typed stay text.
 results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -42,6 +46,8 @@ def explaining_errors(command: Callable[Arguments, None]) -> Callable[Arguments,
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         from controller.documents import BadInputError
 
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A name may be in any script.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             command(*args, **kwargs)
         except BadInputError as error:

@@ -149,10 +149,11 @@ def _meet_wall(span: Record, seen: Record, wall: Record) -> None:
         start_side = seen.ahead[lane] * span.slope[lane] - seen.right[lane]
         end_side = seen.a[lane] * span.slope[lane] - seen.b[lane]
         nearness = (start_side - end_side) * seen.c[lane]
-        best, best_height, height = span.nearness[lane], span.height[lane], wall.height[lane]
-        nearer = (start_side * end_side <= ZERO) & (nearness > best)
-        span.nearness[lane] = nearness if nearer else best
-        span.height[lane] = height if nearer else best_height
+        nearness = nearness if start_side * end_side <= ZERO else ZERO
+        # Blended, because a choice between two loads does not vectorise.
+        nearer = f32(nearness > span.nearness[lane])
+        span.height[lane] += nearer * (wall.height[lane] - span.height[lane])
+        span.nearness[lane] = max(span.nearness[lane], nearness)
 
 
 @part

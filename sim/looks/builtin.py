@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
+from robot.recordings.labels import FLOOR
 from sim.looks.looks import COLUMNS, MAX_SAMPLES, ROWS, Looks
 
-FLOOR = "floor"
 Colour = tuple[float, float, float]
 
 COLOURS: dict[str, Colour] = {

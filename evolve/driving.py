@@ -1,0 +1,72 @@
+"""A schedule of simulated stages as a Problem."""
+
+import numpy as np
+
+from controller.candidates import Candidates
+from controller.netlist import Netlist
+from evolve.problem import Scorer, Scores, Trials, Unlocked
+from evolve.schedule import SENSORS, STEERING, Schedule
+from robot.embodiment import Embodiment
+from robot.retina import CHANNELS, Retina, parse_size
+from robot.steering import OUTPUTS
+from sim.looks.looks import Looks
+from sim.looks.scaling import scaled_level
+from sim.simulator import Entrant, Simulator
+from sim.trial import TrialKey
+
+SUCCESS_SHARE = 0.4  # of fitness; the rest is progress
+# Relays are rated for about 30 cycles a minute.
+FREE_CYCLES_PER_MINUTE, COST_A_CYCLE_PER_MINUTE = 15.0, 0.002
+
+
+class Driving:
+    def __init__(
+        self, schedule: Schedule, body: Embodiment, looks: Looks, seed: int, threads: int | None
+    ) -> None:
+        self._steps, self._body, self._seed = schedule.within_reach(body.description), body, seed
+        self.stages = [step.name for step in self._steps]
+        self.simulator = Simulator(body.description, looks, self._steps, threads)
+
+    @property
+    def steps(self) -> int:
+        return self.simulator.robot_steps
+
+    def unlock(self, netlist: Netlist, stage: str) -> Unlocked:
+        robot = self._body.description
+        so_far = self._steps[: self.stages.index(stage) + 1]
+        abilities = dict.fromkeys(name for step in so_far for name in step.abilities(robot))
+        surfaces = list(dict.fromkeys(name for step in self._steps for name in step.surfaces))
+        sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
+        levels = tuple(scaled_level(*size, self.simulator.looks, surfaces) for size in sizes)
+        switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in robot.switches]
+        outputs = OUTPUTS if STEERING in abilities else OUTPUTS[:1]
+        return embody(netlist, self._body.replace(retina=Retina(levels=levels)), switches, outputs)
+
+    def scorer(self, netlist: Netlist) -> Scorer:
+        entrant = Entrant(netlist)
+
+        def score(candidates: Candidates | None, stage: str, trials: Trials) -> Scores:
+            keys = [TrialKey(self._seed, trials.purpose, number) for number in trials.numbers]
+            outcome = self.simulator.run(entrant, stage, keys, candidates)
+            wear = np.maximum(outcome.cycles_per_minute - FREE_CYCLES_PER_MINUTE, 0)
+            fitness = SUCCESS_SHARE * outcome.success + (1 - SUCCESS_SHARE) * outcome.progress
+            fitness -= COST_A_CYCLE_PER_MINUTE * wear
+            return Scores(fitness.mean(1, float), outcome.success.mean(1, float), len(keys))
+
+        return score
+
+
+def embody(
+    netlist: Netlist, body: Embodiment, switches: list[str], outputs: tuple[str, ...]
+) -> Unlocked:
+    netlist = netlist.replace(
+        inputs=(*switches, *body.retina.input_names),
+        outputs=outputs,
+        robot=body.model_dump(mode="json"),
+    )
+    pictures = tuple(
+        np.reshape(level.input_names, (level.rows, level.columns, len(CHANNELS)))
+        for level in body.retina.levels
+        if level.rows * level.columns > 1
+    )
+    return Unlocked(netlist, pictures)

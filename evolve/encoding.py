@@ -1,0 +1,25 @@
+"""All that the GA knows of a module."""
+
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+from controller.candidates import Candidates
+from controller.kernel import Floats
+from controller.netlist import Module
+
+Genomes: TypeAlias = Floats  # [individual, unit, gene]; crossover swaps whole units
+
+
+class Encoding(Protocol):
+    @property
+    def template(self) -> Module:
+        """The module's units, and every connection that a genome may give it."""
+
+    def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
+        """Random genomes; given the genome of a smaller module, ones that build on it."""
+
+    def vary(self, genomes: Genomes, step_sizes: Floats, rng: np.random.Generator) -> Genomes:
+        """Mutated copies, each by its own step size."""
+
+    def decode(self, genomes: Genomes) -> Candidates: ...

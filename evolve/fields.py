@@ -1,0 +1,42 @@
+"""Receptive fields: one gene block that weights a whole rectangle of a picture by a colour."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from controller.kernel import Floats, f32
+
+# Edges are shares of the picture's size. MIRROR adds (1) or subtracts (-1) the mirror image.
+PICTURE, TOP, BOTTOM, LEFT, RIGHT, MIRROR = range(6)
+EDGES, WEIGHTS = slice(TOP, RIGHT + 1), slice(6, 9)
+FIELD_GENES = 9
+
+
+def random_fields(shape: tuple[int, ...], picture_count: int, rng: np.random.Generator) -> Floats:
+    fields = np.empty((*shape, FIELD_GENES), f32)
+    fields[..., PICTURE] = rng.integers(max(picture_count, 1), size=shape)
+    fields[..., EDGES] = rng.random((*shape, 4))
+    fields[..., MIRROR] = rng.integers(-1, 2, shape)
+    one_channel = np.arange(3) == rng.integers(3, size=(*shape, 1))
+    channels = one_channel | (rng.random((*shape, 1)) < 0.3)
+    fields[..., WEIGHTS] = channels * rng.standard_normal((*shape, 3))
+    return fields
+
+
+def field_weights(fields: Floats, picture: int, rows: int, columns: int) -> Floats:
+    """[..., row * column * channel] for `fields` [..., field, gene]."""
+    down = _covered(fields[..., TOP], fields[..., BOTTOM], rows)
+    across = _covered(fields[..., LEFT], fields[..., RIGHT], columns)
+    across += fields[..., MIRROR, None] * across[..., ::-1]
+    areas = (down[..., :, None] * across[..., None, :]).reshape(*fields.shape[:-1], -1)
+    # So that a large field is no louder than a small one.
+    norms = np.sqrt(np.maximum(np.square(areas).sum(axis=-1, keepdims=True), 1))
+    colours = fields[..., WEIGHTS] * (fields[..., PICTURE, None] == picture) / norms
+    weights: Floats = np.einsum("...fp,...fc->...pc", areas, colours)
+    return weights.reshape(*fields.shape[:-2], -1)
+
+
+def _covered(edge: Floats, other_edge: Floats, count: int) -> NDArray[np.float32]:
+    first = np.minimum(np.minimum(edge, other_edge) * count, count - 1).astype(int)
+    last = (np.maximum(edge, other_edge) * count).astype(int)
+    pixels = np.arange(count)
+    return ((first[..., None] <= pixels) & (pixels <= last[..., None])).astype(f32)

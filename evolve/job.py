@@ -1,0 +1,68 @@
+"""A run of evolution is a function of this one value, which holds no paths."""
+
+from importlib.metadata import version
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from controller.documents import Document, Versioned
+from controller.netlist import Netlist
+from controller.trace import with_trace
+from evolve.driving import Driving
+from evolve.imitation import Imitation
+from evolve.lessons import Lessons
+from evolve.problem import Problem
+from evolve.schedule import Schedule
+from robot.description import Robot
+from robot.embodiment import Embodiment
+from robot.retina import Retina, parse_size
+from sim.looks.looks import Looks
+
+
+class Origin(Document):
+    """A Netlist's `origin` section: enough to score it again wherever it goes."""
+
+    trike_version: str
+    seed: int
+    recordings: tuple[str, ...]  # their hashes
+    stages: tuple[str, ...]  # those that growth has been through
+    schedule: Schedule
+    looks: Looks
+
+
+class Job(Versioned):
+    schedule: Schedule
+    robot: Robot
+    seed: int = 0
+    recordings: tuple[str, ...] = ()  # their hashes
+    camera_settings: dict[str, Any] = Field(default_factory=dict)
+    looks: Looks = Looks()
+    lessons: Lessons | None = None
+
+    def problem(self, threads: int | None = None) -> Problem:
+        body = Embodiment(
+            description=self.robot, retina=Retina(), camera_settings=self.camera_settings
+        )
+        if self.schedule.imitate and self.lessons:
+            return Imitation(self.lessons, parse_size(self.schedule.imitate.retina), body)
+        return Driving(self.schedule, body, self.looks, self.seed, threads)
+
+    def publish(self, netlist: Netlist, stages: tuple[str, ...]) -> Netlist:
+        """The Netlist as it is deployed: only the inputs it reads, with its origin and a trace."""
+        read = {connection.source for connection in netlist.connections}
+        origin = Origin(
+            trike_version=version("trike"),
+            seed=self.seed,
+            recordings=self.recordings,
+            stages=stages,
+            schedule=self.schedule,
+            looks=self.looks,
+        )
+        inputs = tuple(name for name in netlist.inputs if name in read)
+        return with_trace(netlist.replace(inputs=inputs, origin=origin.model_dump(mode="json")))
+
+    @model_validator(mode="after")
+    def _has_what_it_imitates(self) -> Self:
+        if bool(self.schedule.imitate) != bool(self.lessons):
+            raise ValueError("lessons: go with a schedule that imitates, and with no other")
+        return self

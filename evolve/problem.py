@@ -1,0 +1,52 @@
+"""All that growth knows of a task."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from controller.candidates import Candidates
+from controller.netlist import Netlist
+
+TRAINING, SELECTION, FINAL = "training", "selection", "final"
+
+
+class Trials(NamedTuple):
+    """Trials of different purposes never coincide, and growth never asks for FINAL ones."""
+
+    purpose: str
+    numbers: Sequence[int]
+
+
+class Scores(NamedTuple):
+    """Means over trials, one for each candidate."""
+
+    fitness: NDArray[np.float64]  # about 0 to 1; shaped to guide the search
+    success: NDArray[np.float64]
+    trials: int
+
+
+# Scores candidates for a Netlist's last module, or with None the Netlist itself, on one stage.
+Scorer = Callable[[Candidates | None, str, Trials], Scores]
+
+
+@dataclass(frozen=True)
+class Unlocked:
+    netlist: Netlist  # with every input and output that the stage offers
+    pictures: tuple[NDArray[np.str_], ...] = ()  # input names as [row, column, channel]
+
+
+class Problem(Protocol):
+    @property
+    def stages(self) -> Sequence[str]: ...
+
+    @property
+    def steps(self) -> int:
+        """How many ticks it has scored so far, over all candidates."""
+
+    def unlock(self, netlist: Netlist, stage: str) -> Unlocked:
+        """Deconstrain the body for `stage`. What the Netlist's modules read must not change."""
+
+    def scorer(self, netlist: Netlist) -> Scorer: ...

@@ -1,0 +1,95 @@
+"""A schedule: stages in order, what each unlocks, and how to search."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from controller.documents import BadInputError, Document, Versioned
+from evolve.settings import Search
+from robot.description import Robot, Switch
+from robot.retina import parse_size
+from sim.stage import Stage
+
+BUILT_IN = Path(__file__).with_name("schedules")
+MAX_STAGES = 200
+STEERING = "steering"
+SENSORS: dict[str, tuple[Switch, ...]] = {
+    "bumpers": ("bump_left", "bump_right"),
+    "light-sensor": ("dark", "bright"),
+}
+
+
+def _retina_level(text: str) -> str:
+    return "{}x{}".format(*parse_size(text))
+
+
+def _ability(text: str) -> str:
+    if text in (*SENSORS, STEERING):
+        return text
+    try:
+        return _retina_level(text)
+    except ValueError as error:
+        raise ValueError(f"{error}, nor one of {', '.join([*SENSORS, STEERING])}") from None
+
+
+Ability = Annotated[str, AfterValidator(_ability)]
+
+
+def has_ability(robot: Robot, ability: str) -> bool:
+    if ability in SENSORS:
+        return any(switch in robot.switches for switch in SENSORS[ability])
+    if ability == STEERING:
+        return True
+    (columns, rows), (most_columns, most_rows) = parse_size(ability), robot.finest_retina
+    return columns <= most_columns and rows <= most_rows
+
+
+class Step(Stage):
+    """A stage in its place in a schedule."""
+
+    # Of each list, the first that the robot has is unlocked; with none, it cannot do the stage.
+    needs: tuple[Annotated[tuple[Ability, ...], Field(min_length=1)], ...] = ()
+    unlocks: tuple[Ability, ...] = ()  # those that the robot has
+
+    def lacking(self, robot: Robot) -> list[str]:
+        return [
+            " or ".join(choices)
+            for choices in self.needs
+            if not any(has_ability(robot, choice) for choice in choices)
+        ]
+
+    def abilities(self, robot: Robot) -> list[str]:
+        lists = [*self.needs, *((ability,) for ability in self.unlocks)]
+        usable = [[choice for choice in choices if has_ability(robot, choice)] for choices in lists]
+        return [choices[0] for choices in usable if choices]
+
+
+class Imitate(Document):
+    retina: Annotated[str, AfterValidator(_retina_level)] = "8x8"
+    straight_within: Annotated[float, Field(ge=0, lt=1)] = 0.15  # of full-scale steering
+
+
+class Schedule(Versioned):
+    search: Search = Search()
+    stages: Annotated[tuple[Step, ...], Field(max_length=MAX_STAGES)] = ()
+    imitate: Imitate | None = None
+
+    def within_reach(self, robot: Robot) -> list[Step]:
+        return [step for step in self.stages if not step.lacking(robot)]
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_work(self) -> Self:
+        if bool(self.stages) == bool(self.imitate):
+            raise ValueError("stages: a schedule has either [[stages]] or an [imitate] table")
+        if len({stage.name for stage in self.stages}) < len(self.stages):
+            raise ValueError("stages: two have the same name")
+        return self
+
+
+def read_schedule(name_or_file: str) -> Schedule:
+    built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
+    path = built_in.get(name_or_file, Path(name_or_file))
+    if not path.suffix and not path.exists():
+        raise BadInputError(f"{path}: is no file, nor a built-in schedule ({', '.join(built_in)})")
+    return Schedule.read_toml(path)

@@ -1,0 +1,31 @@
+"""A schedule's `[search]` table."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from controller.documents import Document
+from controller.netlist import MAX_NEURONS
+from controller.neurons.catalogue import NEURON_TYPES
+
+
+def _known_neuron(name: str) -> str:
+    if name not in NEURON_TYPES:
+        raise ValueError(f"must be one of {', '.join(NEURON_TYPES)}")
+    return name
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Search(Document):
+    neuron: Annotated[str, AfterValidator(_known_neuron)] = "abn"
+    population: Annotated[int, Field(ge=8, le=4096)] = 128
+    # Growth aims above the pass mark, because the figure on which it selects flatters.
+    target: Share = 0.96
+    pass_mark: Share = 0.90
+    patience_generations: Annotated[int, Field(ge=1)] = 12
+    least_gain: Share = 0.01
+    generations_a_stage: Annotated[int, Field(ge=1)] = 120
+    neurons_a_module: Annotated[int, Field(ge=1, le=64)] = 4
+    max_neurons: Annotated[int, Field(ge=1, le=MAX_NEURONS)] = 100

@@ -1,0 +1,105 @@
+"""Drivers that need no evolution: one that shows a stage can be done, and controls that must fail.
+
+Each is a pilot for `Simulator.run_pilot`, and goes through the same relays and judge as a Netlist.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from controller.kernel import LANES, Floats, Integers, Record
+from sim.block import Block
+from sim.kernels import arena, judge
+from sim.kernels.loop import act
+
+Pilot = Callable[[Block, Integers], None]
+
+REDRAW_S = 0.5
+# In body radii: the berth given to things, and the free way ahead at which to turn and to go on.
+BERTH, TOO_CLOSE, CLEAR = 1.4, 0.6, 3.0
+AIMED_RAD, OFF_COURSE_RAD = 0.3, 0.6
+
+
+def _drive(block: Block, wish_at: Callable[[int], ArrayLike]) -> None:
+    for tick in range(block.course.ticks):
+        block.world.gear["wish"] = wish_at(tick)
+        if act(block.world):
+            return
+
+
+def _steady(left: int, right: int) -> Pilot:
+    return lambda block, _: _drive(block, lambda tick: [[left], [right]])
+
+
+def _random_relays(block: Block, _: Integers) -> None:
+    ticks_a_draw = max(round(REDRAW_S * block.course.robot.switching.tick_hz), 1)
+    shape = (block.course.ticks // ticks_a_draw + 1, 2)
+    draws = [np.random.default_rng(t.noise_seed).integers(-1, 2, shape) for t in block.trials]
+    wishes = np.stack(draws, axis=-1)
+    _drive(block, lambda tick: wishes[tick // ticks_a_draw])
+
+
+CONTROLS: dict[str, Pilot] = {
+    "standing still": _steady(0, 0),
+    "driving straight": _steady(1, 1),
+    "reversing": _steady(-1, -1),
+    "spinning": _steady(1, -1),
+    "random relays": _random_relays,
+}
+
+
+def navigator(*, steering: bool) -> Pilot:
+    """Knows the pose and the goals. Without `steering` its motors are tied together."""
+    return lambda block, _: _drive(block, _Navigator(block, steering).wish)
+
+
+class _Navigator:
+    def __init__(self, block: Block, steering: bool) -> None:
+        self._world, self._steering = block.world, steering
+        self._radius_m = block.course.robot.body.radius_m
+        _, things, kinds = block.world.arena
+        goals = [g for g in block.world.judge.goals if g["measure"] in (judge.DEPTH, judge.TOUCH)]
+        avoided = [goal["group"] for goal in goals if goal["forbidden"]]
+        sought = [goal["group"] for goal in goals if not goal["forbidden"]]
+        pairs = list(zip(things, kinds, strict=True))
+        self._hazards = [(t, k["shape"]) for t, k in pairs if k["solid"] or k["group"] in avoided]
+        targets = [t for t, k in pairs if k["group"] in sought and k["shape"] == arena.PATCH]
+        self._target = targets[0] if targets else None
+        self._arena_m = block.trials[0].layout.arena_m
+        self._dodging = self._aiming = np.zeros(LANES, bool)
+
+    def wish(self, tick: int) -> ArrayLike:
+        free = self._free_way_m() / self._radius_m
+        self._dodging = free < np.where(self._dodging, CLEAR, TOO_CLOSE)
+        turn, arrived = self._dodging.astype(float), np.zeros(LANES, bool)
+        if self._target is not None:
+            ahead, left = self._offset(self._target)
+            bearing = np.arctan2(left, ahead)
+            self._aiming = abs(bearing) > np.where(self._aiming, AIMED_RAD, OFF_COURSE_RAD)
+            turn = -np.sign(bearing) * self._aiming
+            arrived = np.hypot(ahead, left) < 0.6 * self._target["radius"]
+        spin = turn * self._steering
+        return np.where(turn != 0, [spin, -spin], 1) * ~arrived
+
+    def _offset(self, thing: Record) -> tuple[Floats, Floats]:
+        facts = self._world.facts
+        dx, dy = thing["x"] - facts["x"], thing["y"] - facts["y"]
+        return dx * facts["cos"] + dy * facts["sin"], dy * facts["cos"] - dx * facts["sin"]
+
+    def _free_way_m(self) -> NDArray[np.float64]:
+        facts, berth_m = self._world.facts, BERTH * self._radius_m
+        ways = []
+        for position, heading in ((facts["x"], facts["cos"]), (facts["y"], facts["sin"])):
+            to_wall = np.where(heading > 0, self._arena_m - position, position)
+            ways.append((to_wall - self._radius_m) / np.maximum(abs(heading), 1e-3))
+        for thing, shape in self._hazards:
+            ahead, left = self._offset(thing)
+            if shape == arena.BAND:
+                dx, dy = thing["x"] - facts["x"], thing["y"] - facts["y"]
+                ways.append(dx * thing["normal_x"] + dy * thing["normal_y"])
+            else:
+                half_chord_2 = (thing["radius"] + berth_m) ** 2 - left**2
+                in_the_way = (half_chord_2 > 0) & (ahead > 0)
+                ways.append(np.where(in_the_way, ahead - np.sqrt(abs(half_chord_2)), np.inf))
+        return np.asarray(np.min(ways, axis=0))

@@ -1,0 +1,69 @@
+"""`trike demo`: the whole loop, with no hardware."""
+
+import functools
+import itertools
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trike.terminal import JsonOption, RoomOption, SeedOption, UntilOption, finish, progress
+
+TRIALS_DEPLOYED = 3
+
+
+def demo(
+    out: Annotated[Path | None, typer.Option(help="A new folder. Default: trike-demo.")] = None,
+    until: UntilOption = None,
+    room: RoomOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Record from a virtual robot, evolve from its images, deploy, and draw its paths."""
+    began_s = time.perf_counter()
+    from controller.documents import claim_folder
+    from evolve.run import NETLIST_FILE, stages_until
+    from evolve.schedule import read_schedule
+    from robot.recordings import open_recording
+    from trike import evolving, jobs, stand_in
+    from trike.paths_picture import draw_paths
+
+    schedule, robot = read_schedule("default"), stand_in.serial_robot()
+    names = stages_until([step.name for step in schedule.stages], until)
+    build = stand_in.builder("virtual", room)
+    out = out or _new_folder()
+    claim_folder(out)
+
+    progress.print(f"Recording from the virtual robot into {out / 'recording'}")
+    stand_in.record_tour(build, robot, schedule.stages, out / "recording", seed)
+
+    progress.print("Evolving from those images")
+    job = jobs.make_job(schedule, robot, [open_recording(out / "recording")], seed)
+    finished = evolving.run_with_progress(job, out, until)
+
+    progress.print("Deploying through the serial drivers")
+    drive = functools.partial(stand_in.drive_trials, build, robot, finished.netlist)
+    journeys = {s.name: drive(s, seed, TRIALS_DEPLOYED) for s in schedule.stages[: len(names)]}
+    deployed = {name: stand_in.result_of(trials) for name, trials in journeys.items()}
+    draw_paths(journeys, out / "paths.png")
+
+    summary = {
+        "netlist": str(out / NETLIST_FILE),
+        "stages": evolving.results_as_json(finished.results),
+        "deployed": evolving.results_as_json(deployed),
+        "picture": str(out / "paths.png"),
+        "seconds": round(time.perf_counter() - began_s, 2),
+    }
+    finish(
+        summary,
+        evolving.results_table({"simulator": finished.results, "deployed": deployed}),
+        f"Saved {summary['netlist']} and {summary['picture']} in {summary['seconds']:.0f} s",
+        as_json=as_json,
+        succeeded=evolving.passes(finished.results, job) and not finished.out_of_neurons,
+    )
+
+
+def _new_folder() -> Path:
+    names = itertools.chain(["trike-demo"], (f"trike-demo-{n}" for n in itertools.count(2)))
+    return next(folder for name in names if not (folder := Path(name)).exists())

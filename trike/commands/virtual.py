@@ -1,0 +1,50 @@
+"""`trike virtual`: an emulated robot on serial ports, for the other commands to open."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trike.terminal import RoomOption, SeedOption, progress
+
+
+def virtual(
+    out: Annotated[Path, typer.Option(help="Where to describe it while it runs.")] = Path(
+        "virtual.toml"
+    ),
+    stage: Annotated[str, typer.Option(help="The stage whose arena it stands in.")] = "obstacles",
+    room: RoomOption = None,
+    seconds: Annotated[float, typer.Option(min=0, help="Stop after this long.")] = 3600,
+    seed: SeedOption = 0,
+) -> None:
+    """Serve a virtual robot on two serial ports, until Ctrl-C. Linux and macOS."""
+    import threading
+
+    import tomli_w
+
+    from controller.documents import BadInputError, write_atomically
+    from deploy.signals import on_stop_signals
+    from evolve.schedule import read_schedule
+    from robot.bench import serve_bench
+    from sim.block import Course
+    from sim.looks.looks import Looks
+    from sim.trial import TrialKey, draw_trial
+    from trike import stand_in
+
+    steps = {step.name: step for step in read_schedule("default").stages}
+    if stage not in steps:
+        raise BadInputError(f"--stage: {stage!r} is not among {', '.join(steps)}")
+    if out.exists():
+        raise BadInputError(f"{out}: exists already; remove it, or name another file with --out")
+    robot, step = stand_in.serial_robot(), steps[stage]
+    trial = draw_trial(step, robot, Looks(), TrialKey(seed, "virtual", 0))
+    body = stand_in.builder("virtual", room)(Course(step, step.runs[0], robot), trial)
+    stopped = threading.Event()
+    with serve_bench(robot, body) as served, on_stop_signals(lambda reason: stopped.set()):
+        devices = served.robot.model_dump(include={"camera", "board"}, exclude_none=True)
+        write_atomically(out, tomli_w.dumps(devices))
+        try:
+            progress.print(f"Serving. In another terminal, give commands: --robot {out}")
+            stopped.wait(seconds)
+        finally:
+            out.unlink(missing_ok=True)

@@ -1,0 +1,72 @@
+"""A Netlist, and the stages and looks on which it is to be scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from controller.documents import BadInputError
+from controller.netlist import Netlist
+from evolve.job import Job, Origin
+from evolve.run import Result, final_results
+from evolve.schedule import Step, read_schedule
+from robot.embodiment import read_netlist
+from robot.recordings import open_recording
+from trike import jobs, stand_in
+from trike.robot_file import read_robot_file
+from trike.terminal import progress
+
+
+@dataclass(frozen=True)
+class Exam:
+    netlist: Netlist
+    job: Job
+    stages: Sequence[str]
+
+    @classmethod
+    def prepare(
+        cls,
+        netlist_file: Path,
+        schedule_name: str | None,
+        stages: Sequence[str],
+        recording_paths: Sequence[Path],
+        robot_file: Path | None,
+        seed: int,
+    ) -> Self:
+        """Whatever is not named comes from the Netlist."""
+        netlist, embodiment = read_netlist(netlist_file)
+        origin = Origin.parse(netlist.origin, f"{netlist_file}: origin") if netlist.origin else None
+        own = None if schedule_name else origin
+        schedule = own.schedule if own else read_schedule(schedule_name or "default")
+        if schedule.imitate:
+            size = "{}x{}".format(*embodiment.retina.grid_size)
+            schedule = schedule.replace(imitate=schedule.imitate.replace(retina=size))
+        robot = read_robot_file(robot_file)[0] if robot_file else embodiment.description
+        if origin and not recording_paths and not schedule.imitate:
+            job = Job(schedule=schedule, robot=robot, seed=seed, looks=origin.looks)
+        else:
+            job = jobs.make_job(schedule, robot, [open_recording(p) for p in recording_paths], seed)
+        possible = job.problem().stages
+        if unknown := [stage for stage in stages if stage not in possible]:
+            raise BadInputError(f"--stage: {unknown[0]!r} is not among {', '.join(possible)}")
+        usual = [stage for stage in possible if not own or stage in own.stages]
+        return cls(netlist, job, stages or usual)
+
+    @property
+    def steps(self) -> list[Step]:
+        if self.job.schedule.imitate:
+            raise BadInputError("--on: imitation is scored on recordings only; name a --schedule")
+        return [step for step in self.job.schedule.stages if step.name in self.stages]
+
+    def in_simulator(self, count: int) -> dict[str, Result]:
+        return final_results(self.job.problem(), self.netlist, self.stages, count)
+
+    def on_stand_in(self, venue: str, room: str | None, count: int) -> dict[str, Result]:
+        build, results = stand_in.builder(venue, room), {}
+        for step in self.steps:
+            progress.print(f"{step.name}: {count} trials through the drivers")
+            journeys = stand_in.drive_trials(
+                build, self.job.robot, self.netlist, step, self.job.seed, count
+            )
+            results[step.name] = stand_in.result_of(journeys)
+        return results

@@ -1,0 +1,91 @@
+"""From what the user names on the command line to a self-contained job."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from controller.documents import BadInputError
+from evolve.job import Job
+from evolve.lessons import read_lessons
+from evolve.schedule import Imitate, Schedule, read_schedule
+from robot.description import Robot
+from robot.recordings import Recording, Skipped
+from robot.recordings.labels import FLOOR
+from sim.looks.builtin import unrecorded
+from sim.looks.extraction import survey_recordings
+from sim.looks.looks import Looks
+from sim.looks.telling_apart import require_distinguishable
+from trike.robot_file import find_robot_file, read_robot_file
+from trike.terminal import progress
+
+MOST_SKIPS_NAMED = 20
+
+
+def choose_schedule(name_or_file: str, retina: str | None) -> Schedule:
+    schedule = read_schedule(name_or_file)
+    if retina is None:
+        return schedule
+    if schedule.imitate is None:
+        raise BadInputError("--retina: is for imitation; a stage names its retina in its schedule")
+    settings = schedule.imitate.model_dump() | {"retina": retina}
+    return schedule.replace(imitate=Imitate.parse(settings, "--retina"))
+
+
+def choose_robot(named: Path | None, recordings: Sequence[Recording]) -> Robot:
+    stored = next((recording for recording in recordings if recording.robot), None)
+    if not named and stored and stored.robot:
+        progress.print(f"Robot: the one in {stored.path}")
+        return stored.robot
+    if find_robot_file(named):
+        return read_robot_file(named)[0]
+    progress.print("Robot: the default body")
+    return Robot()
+
+
+def make_job(schedule: Schedule, robot: Robot, recordings: Sequence[Recording], seed: int) -> Job:
+    settings = [r.camera_settings for r in recordings if r.camera_settings]
+    job = {
+        "schedule": schedule,
+        "robot": robot,
+        "seed": seed,
+        "recordings": tuple(recording.content_hash for recording in recordings),
+        "camera_settings": settings[0] if settings else {},
+    }
+    if schedule.imitate:
+        lessons, skipped = read_lessons(recordings, schedule.imitate)
+        _name_skipped(skipped)
+        return Job.model_validate(job | {"lessons": lessons})
+    _say_what_it_cannot_do(schedule, robot)
+    return Job.model_validate(job | {"looks": _looks(schedule, robot, recordings)})
+
+
+def _say_what_it_cannot_do(schedule: Schedule, robot: Robot) -> None:
+    for step in schedule.stages:
+        if lacking := step.lacking(robot):
+            progress.print(f"This robot cannot do {step.name}: it needs {' and '.join(lacking)}.")
+    if not schedule.within_reach(robot):
+        raise BadInputError("schedule: stages: this robot can do none of them")
+
+
+def _looks(schedule: Schedule, robot: Robot, recordings: Sequence[Recording]) -> Looks:
+    looks = Looks()
+    if recordings:
+        survey = survey_recordings(recordings, robot)
+        _name_skipped(survey.skipped)
+        if survey.faults:
+            raise BadInputError(survey.faults[0])
+        looks = survey.looks
+    steps = schedule.within_reach(robot)
+    things = dict.fromkeys(t.surface for step in steps for t in step.things if t.surface)
+    require_distinguishable(looks, [(FLOOR, surface) for surface in things])
+    surfaces = list(dict.fromkeys(surface for step in steps for surface in step.surfaces))
+    if missing := unrecorded(looks, surfaces):
+        progress.print(f"Not recorded, so given a built-in look: {', '.join(missing)}")
+    return looks
+
+
+def _name_skipped(skipped: Iterable[Skipped]) -> None:
+    frames = list(skipped)
+    for frame in frames[:MOST_SKIPS_NAMED]:
+        progress.print(f"skipped {frame.name}: {frame.cause}")
+    if len(frames) > MOST_SKIPS_NAMED:
+        progress.print(f"and {len(frames) - MOST_SKIPS_NAMED} more; `trike recordings` lists them")
