@@ -6,8 +6,8 @@ from pathlib import Path
 from controller.documents import BadInputError
 from controller.netlist import Netlist
 from controller.trace import follows_trace
-from deploy.faults import STOP_WITHIN_S, patience_s
-from deploy.rig import Rig, blaming_device
+from deploy.faults import STOP_WITHIN_S, blaming_device, patience_s
+from deploy.rig import Rig
 from robot.description import SWITCHES, Robot
 from robot.embodiment import Embodiment
 

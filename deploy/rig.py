@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from controller.documents import BadInputError
-from deploy.faults import Fault
+from deploy.faults import Fault, blaming_device
 from deploy.guardian.messages import Guard, Order
 from deploy.guardian.process import ProcessGuard
 from deploy.guardian.simulated import SimulatedGuard
@@ -14,7 +13,6 @@ from deploy.log import BackgroundLog, Log
 from drivers.cameras.camera import Camera, Settings
 from drivers.catalogue import open_camera
 from drivers.clock import Clock, SimulatedClock, SystemClock
-from drivers.errors import DeviceError
 from robot.bench import Bench
 from robot.description import Robot
 from robot.recordings import Header
@@ -82,24 +80,18 @@ def open_rig(robot: Robot) -> Iterator[Rig]:
 
 
 @contextmanager
-def simulated_rig(bench: Bench) -> Iterator[Rig]:
-    """The same drivers and guardian, on the bench's emulators and its simulated clock."""
-    robot, clock = bench.robot, bench.clock
+def simulated_rig(bench: Bench, described_as: Robot | None = None) -> Iterator[Rig]:
+    """The same drivers and guardian, on the bench's emulators and its simulated clock.
+
+    `described_as` is what robot.toml says, where that is not how the bench is wired.
+    """
+    robot, clock = described_as or bench.robot, bench.clock
     with ExitStack() as stack:
         with blaming_device("board"):
-            guard = SimulatedGuard(bench)
+            guard = SimulatedGuard(bench, robot)
         stack.callback(guard.close)
         with blaming_device("camera"):
             connection = robot.camera.connection
             camera = open_camera(robot.camera.driver, connection, clock, emulator=bench.camera)
         stack.callback(camera.close)
         yield Rig(robot, clock, camera, guard)
-
-
-@contextmanager
-def blaming_device(section: str) -> Iterator[None]:
-    """Before a run, a device that fails is something for the user to mend."""
-    try:
-        yield
-    except DeviceError as error:
-        raise BadInputError(f"{section}: {error}") from None

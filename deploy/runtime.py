@@ -123,11 +123,16 @@ class Runtime:
             raise
         finally:
             relays_open = rig.disarm()
-            fault = rig.fault = rig.fault or rig.guard.report.fault
+            fault = rig.fault = rig.fault or self._fault_after_last_tick()
             stopped_by = fault.name if fault else self._stopped_by or "time"
             if self.log:
                 self.log.ending = (stopped_by, fault.detail if fault else "")
         return Outcome(self._ticks, stopped_by, fault, relays_open)
+
+    def _fault_after_last_tick(self) -> Fault | None:
+        """A service manager or a shutdown signals both processes at once, which is no fault."""
+        fault = self._rig.guard.report.fault
+        return None if fault and fault.name == "guardian-lost" and self._stopped_by else fault
 
     def _arms(self, pilot: Pilot) -> bool:
         return pilot.driver != "paused" and not self._dry_run

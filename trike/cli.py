@@ -4,16 +4,32 @@ from collections.abc import Callable
 
 import typer
 
+from trike.commands.check import check
 from trike.commands.demo import demo
 from trike.commands.deploy import deploy
 from trike.commands.evaluate import evaluate
 from trike.commands.evolve import evolve
+from trike.commands.files import files
+from trike.commands.init import init
+from trike.commands.off import off
 from trike.commands.record import record
 from trike.commands.recordings import recordings
 from trike.commands.virtual import virtual
 from trike.terminal import explaining_errors
 
-COMMANDS: list[Callable[..., None]] = [demo, record, recordings, evolve, evaluate, deploy, virtual]
+COMMANDS: list[Callable[..., None]] = [
+    demo,
+    record,
+    recordings,
+    evolve,
+    evaluate,
+    deploy,
+    virtual,
+    init,
+    check,
+    off,
+    files,
+]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

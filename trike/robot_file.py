@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from controller.documents import BadInputError
-from robot.description import Robot
+import tomlkit
+
+from controller.documents import BadInputError, blaming, write_atomically
+from robot.description import Inputs, Robot
 from trike.terminal import progress
 
 DEFAULT_FILE = Path("robot.toml")
@@ -23,6 +25,36 @@ def read_robot_file(named: Path | None) -> tuple[Robot, Path]:
     robot = Robot.read_toml(path)
     progress.print(f"Robot: {path}")
     return robot, path
+
+
+def update_robot_file(path: Path, robot: Robot) -> None:
+    """Change only the values that differ, and keep the user's comments and layout."""
+    before, after = (
+        each.replace(inputs=each.wired_inputs).model_dump(mode="json", exclude={"version"})
+        for each in (Robot.read_toml(path), robot)
+    )
+    if before == after:
+        return
+    with blaming(path):
+        document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    if "inputs" not in document and before["inputs"] != after["inputs"]:
+        # A table of inputs replaces their defaults, so it must be whole.
+        before["inputs"] = Inputs().model_dump(mode="json")
+        document["inputs"] = {}
+    changes = [
+        (section, name, value)
+        for section, values in after.items()
+        for name, value in values.items()
+        if value != before[section][name]
+    ]
+    for section, name, value in changes:
+        table = document.setdefault(section, {})
+        if value is None:
+            del table[name]
+        else:
+            table[name] = value
+        progress.print(f"{path}: {section}.{name} is now {'unset' if value is None else value}")
+    write_atomically(path.resolve(), tomlkit.dumps(document))
 
 
 @contextmanager

@@ -26,16 +26,6 @@ def require_duration(seconds: float | None) -> None:
         raise BadInputError(f"--seconds: must be a time above 0, not {seconds:g}")
 
 
-def ask(question: str, unattended_cure: str) -> str:
-    """The user's answer, in lower case."""
-    progress.print(question, end=" ")
-    try:
-        return input().strip().lower()
-    except EOFError:
-        progress.print()
-        raise BadInputError(f"standard input: gave no answer; {unattended_cure}") from None
-
-
 def run_attended(
     runtime: Runtime, seconds: float, until: Callable[[Snapshot], object] | None = None
 ) -> Outcome:
@@ -78,7 +68,7 @@ def warn_of_danger(rig: Rig, outcome: Outcome) -> None:
     if outcome.relays_open:
         return
     expires_s, lost = rig.robot.board.facts.expires_s, outcome.stopped_by == "board-lost"
-    if expires_s and lost:
+    if expires_s and (lost or outcome.stopped_by == "guardian-lost"):
         warning = f"The board is out of reach. Its own cut-off stops the motors in {expires_s:g} s."
     else:
         warning = "THE MOTORS MAY STILL BE RUNNING. Use the hand cut-off now. " + (

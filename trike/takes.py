@@ -12,7 +12,8 @@ from deploy.pilots import Person, Still
 from deploy.rig import Rig
 from deploy.runtime import DEFAULT_SECONDS, Outcome, Runtime
 from robot.recordings.labels import FLOOR, surface_name
-from trike.running import ask, obeying_keys, run_attended, warn_of_danger
+from trike.asking import answers, ask
+from trike.running import obeying_keys, run_attended, warn_of_danger
 from trike.terminal import progress
 
 FLOOR_S, SURFACE_S = 60.0, 40.0
@@ -68,11 +69,12 @@ class Takes:
         return total
 
     def _take_until_kept(self, folder: Path, label: str, seconds: float | None) -> Outcome | None:
-        while not ask("Enter starts, S skips this surface.", _UNATTENDED).startswith("s"):
+        while not answers("s", "Enter starts, S skips this surface.", _UNATTENDED):
             take = self.show(folder, label, seconds)
             if take.stopped_by != "time":
                 return take
-            if not ask("\aDone. Enter keeps this take, R redoes it.", _UNATTENDED).startswith("r"):
+            progress.bell()
+            if not answers("r", "Done. Enter keeps this take, R redoes it.", _UNATTENDED):
                 return take
             self._discard(self.logs.pop().folder)
         return None

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from deploy.faults import Fault
-from deploy.guardian.guardian import Guardian
+from deploy.guardian.guardian import POLL_S, Guardian
 from deploy.guardian.messages import Order, Report
 from deploy.signals import on_stop_signals
 from drivers.clock import SystemClock
@@ -19,14 +19,32 @@ RECONNECT_WITHIN_S = 600.0
 _SHORTEST_SLEEP_S = 1.0
 
 
-def main() -> None:
-    robot = Robot.model_validate_json(sys.stdin.buffer.readline())
-    try:
-        guardian = Guardian(robot, SystemClock())
-    except DeviceError as error:
-        _tell(Report(fault=Fault(name="board-lost", detail=str(error))))
-        return
+class _BeatingClock(SystemClock):
+    """Sends empty lines during a call to the board, so that a slow one is not taken for a hang."""
 
+    _beat_s = 0.0
+
+    def sleep(self, seconds: float) -> None:
+        if self.now() - self._beat_s > POLL_S:
+            self._beat_s = self.now()
+            _say("")
+        super().sleep(seconds)
+
+
+def main() -> int:
+    try:
+        _guard(Guardian(Robot.model_validate_json(sys.stdin.buffer.readline()), _BeatingClock()))
+    except DeviceError as error:
+        fault = Fault(name="board-lost", detail=str(error))
+    except Exception as error:
+        fault = Fault(name="guardian-lost", detail=f"The guardian failed: {error!r}")
+    else:
+        return 0
+    _say(Report(fault=fault).model_dump_json())
+    return 1
+
+
+def _guard(guardian: Guardian) -> None:
     def on_signal(name: str) -> None:
         guardian.latch("guardian-lost", f"The guardian was sent {name}.")
         signalled.append(name)
@@ -59,7 +77,7 @@ def _serve(guardian: Guardian, news: threading.Event) -> None:
     news.clear()
     slept_s = _time_asleep_s()
     wake_s = guardian.step()
-    _tell(guardian.report)
+    _say(guardian.report.model_dump_json())
     news.wait(wake_s - time.monotonic())
     if _time_asleep_s() - slept_s > _SHORTEST_SLEEP_S:
         guardian.latch("overrun", "The computer was suspended.")
@@ -82,11 +100,10 @@ def _time_asleep_s() -> float:
     return time.time() - time.monotonic()
 
 
-def _tell(report: Report) -> None:
+def _say(line: str) -> None:
     with suppress(OSError):  # Nobody may be listening any more.
-        os.write(sys.stdout.fileno(), report.model_dump_json().encode() + b"\n")
+        os.write(sys.stdout.fileno(), line.encode() + b"\n")
 
 
 if __name__ == "__main__":
-    main()
-    os._exit(0)  # The listener still holds standard input, which a normal exit would wait for.
+    os._exit(main())  # A normal exit would wait for the listener's hold on standard input.

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 POLL_S = 0.05
 RENEW_S = 0.1
-READ_BACK_S = 0.25
+READ_BACK_S = 0.2
 RETRY_S = 0.1
 
 Job = tuple[float, Callable[[], None]]  # When it is due, and what to do.
@@ -56,6 +56,7 @@ class Guardian:
         self._heeded = self.order
         self._fault: Fault | None = None
         self._lost = False
+        self._contradicted = False  # The board does not hold what it was told.
         self._secured = False
         self._inputs = 0
         self._read_back: int | None = None
@@ -124,6 +125,8 @@ class Guardian:
         idle: Job = (now_s + POLL_S, lambda: None)
         if self._lost:
             return [idle, (self._retry_s, self._reconnect)]
+        if self._contradicted:
+            return [idle, (self._retry_s, self._secure)]
         goal = self._heeded.motors if self._armed else STOPPED
         change_s, closed = self._sequencer.next_step(goal, now_s)
         jobs: list[Job] = [idle, (change_s, partial(self._write, closed))]
@@ -135,8 +138,8 @@ class Guardian:
             jobs.append((self._retry_s, self._secure))
         if self._facts.inputs:
             jobs.append((self._polled_s + POLL_S, self._poll))
-        if self._facts.reads_back:
-            jobs.append((self._compared_s + READ_BACK_S, self._compare))
+        compare_s = self._compared_s + READ_BACK_S if self._sequencer.confirmed else self._written_s
+        jobs.append((compare_s, self._compare))
         return jobs
 
     def _write(self, closed: int) -> None:
@@ -150,10 +153,16 @@ class Guardian:
         self._inputs = self._board.read_inputs()
 
     def _compare(self) -> None:
-        levels = self._board.read_back()
         self._compared_s = self._clock.now()
+        levels = self._board.read_back()
+        if levels is None and self._read_back is not None:
+            # Reopened over a dead link, an LCUS board passes for the kind that never answers.
+            raise DeviceError("The board has stopped answering", "Check its cable")
         self._read_back = None if levels is None else self._wiring.closed_by(levels)
-        if self._read_back not in (None, self._sequencer.closed) and self._heeded.renew:
+        self._sequencer.confirmed = True
+        differs = self._read_back not in (None, self._sequencer.closed)
+        self._contradicted = differs and self._heeded.renew
+        if self._contradicted:
             self._secured = False
             self.latch(
                 "read-back",
@@ -164,6 +173,7 @@ class Guardian:
     def _secure(self) -> None:
         """Open every relay, whatever the board is believed to hold, and see that it did."""
         self._board.all_off()
+        self._sequencer.note_written(0, self._clock.now())
         self._compare()
         self._secured = not self._read_back
         self._retry_s = self._clock.now() + (0 if self._secured else RETRY_S)
@@ -173,8 +183,8 @@ class Guardian:
         self._retry_s = self._clock.now() + RETRY_S if self.awaits_reconnection else math.inf
         if self.awaits_reconnection and self._identify() == self._identity:
             self._board = self._open()
-            self._sequencer.note_written(0, self._clock.now())
             self._lost = False
+            self._secure()
 
 
 def _relays(closed: int) -> str:

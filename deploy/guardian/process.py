@@ -21,16 +21,17 @@ from robot.wiring import STOPPED, Wiring
 _START_WITHIN_S = 60.0
 _END_WITHIN_S = 3.0
 _RESCUE_TRIES = 3
-_GRACE_S = 0.01
+_MAX_SILENCE_S, _GRACE_S = 0.3, 0.01
 _NEW_PROCESS_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _DIED = Fault(name="guardian-lost", detail="The guardian's process died or hung.")
 
 
-def switch_off(robot: Robot) -> bool:
-    """Open the board just to write all-off. False if it then reports a closed relay."""
+def switch_off(robot: Robot) -> int | None:
+    """Open the board just to write all-off. Returns the relays that it then reports closed."""
     board = open_robots_board(robot, SystemClock())
     try:
-        return board.read_back() in (None, Wiring(robot).off_levels)
+        levels = board.read_back()
+        return None if levels is None else Wiring(robot).closed_by(levels)
     finally:
         board.close()
 
@@ -44,7 +45,7 @@ class ProcessGuard:
         self._order = Order()
         self._started = False
         self._closing = False
-        self._heard = threading.Event()
+        self._heard, self._reported = threading.Event(), threading.Event()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "deploy.guardian"],
             stdin=subprocess.PIPE,
@@ -91,7 +92,7 @@ class ProcessGuard:
 
     def _await_start(self) -> None:
         self._write(self._robot.model_dump_json())
-        if not self._heard.wait(_START_WITHIN_S):
+        if not self._reported.wait(_START_WITHIN_S):
             self._process.kill()
             raise BadInputError(f"board: did not open within {_START_WITHIN_S:g} s")
         if self.report.fault:
@@ -105,23 +106,28 @@ class ProcessGuard:
     def _listen(self) -> None:
         with cast(IO[bytes], self._process.stdout) as lines:
             for line in lines:
-                self.report = Report.model_validate_json(line)
-                self._started |= self.report.fault is None
                 self._heard.set()
-        # An order may have been carried out after the last report, unless it left in good order.
-        left_safe = self._process.wait() == 0 and self.report.secured
-        if not (left_safe and self._closing):
-            self.report = self.report.replace(fault=self.report.fault or _DIED, secured=left_safe)
-        self._heard.set()
-        if self._started and not left_safe:
+                if line.strip():
+                    self.report = Report.model_validate_json(line)
+                    self._started |= self.report.fault is None
+                    self._reported.set()
+        in_good_order = self._process.wait() == 0
+        if in_good_order and self._closing:
+            return
+        # Otherwise an order may have been carried out after the last report.
+        secured = in_good_order and self.report.secured
+        self.report = self.report.replace(fault=self.report.fault or _DIED, secured=secured)
+        self._reported.set()
+        if self._started and not secured:
             self._rescue()
 
     def _watch(self) -> None:
         """Kill a guardian that hangs while a motor may be running, which frees the board."""
+        limit_s = min(patience_s(self._robot), _MAX_SILENCE_S)
         while self._listener.is_alive():
             self._heard.clear()
             # The second wait lets the listener catch up, if it was this process that stood still.
-            silent = not (self._heard.wait(patience_s(self._robot)) or self._heard.wait(_GRACE_S))
+            silent = not (self._heard.wait(limit_s) or self._heard.wait(_GRACE_S))
             if silent and self._may_be_driving:
                 self._process.kill()
                 return
@@ -136,6 +142,6 @@ class ProcessGuard:
     def _rescue(self) -> None:
         for _ in range(_RESCUE_TRIES):
             with suppress(DeviceError):
-                if switch_off(self._robot):
+                if switch_off(self._robot) == (None if self.report.read_back is None else 0):
                     self.report = self.report.replace(closed=0, secured=True)
                     return

@@ -22,11 +22,13 @@ class Sequencer:
 
     def __init__(self, wiring: Wiring, rest_s: float) -> None:
         self.closed = 0
+        # Until a change has been read back, it may have been lost, so only a stop may follow it.
+        self.confirmed = True
         self._motors = [_Motor(relays) for relays in wiring.sides]
         self._rest_s = rest_s
 
     def next_step(self, goal: MotorStates, now_s: float) -> tuple[float, int]:
-        """When the relays may next change, which is never if they are right, and to what."""
+        """When the relays may next change, which may be never, and to what."""
         steps = [self._step(motor, state) for motor, state in zip(self._motors, goal, strict=True)]
         due_s = min(time_s for time_s, _ in steps)
         changes = sum(change for time_s, change in steps if time_s <= max(due_s, now_s))
@@ -35,7 +37,7 @@ class Sequencer:
     def note_written(self, closed: int, now_s: float) -> None:
         for motor in self._motors:
             if (closed ^ self.closed) & motor.relays.both:
-                motor.changed_s = now_s
+                motor.changed_s, self.confirmed = now_s, False
                 if direction := motor.relays.state(self.closed):
                     motor.last_direction, motor.stopped_s = direction, now_s
         self.closed = closed
@@ -48,6 +50,8 @@ class Sequencer:
             return math.inf, 0
         if motor.relays.state(self.closed):
             return -math.inf, change  # A stop is never delayed.
+        if not self.confirmed:
+            return math.inf, 0
         reverses = motor.relays.state(after) * motor.last_direction < 0
         rested_s = motor.stopped_s + self._rest_s if reverses else -math.inf
         return max(motor.changed_s + SETTLE_S, rested_s), change

@@ -5,16 +5,17 @@ from collections.abc import Callable
 from deploy.guardian.guardian import Guardian
 from deploy.guardian.messages import Order, Report
 from robot.bench import Bench
+from robot.description import Robot
 
 
 class SimulatedGuard:
     """A Guard. The guardian waits for its board, so it runs in the foreground; a tick never waits,
     so the clock calls it, even in the middle of a call to the board."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, robot: Robot) -> None:
         self._bench = bench
         self._clock = bench.clock
-        self._guardian = Guardian(bench.robot, bench.clock, bench.board)
+        self._guardian = Guardian(robot, bench.clock, bench.board)
         self._tick_due_s: float | None = None
 
     @property

@@ -31,6 +31,7 @@ def deploy(
     from deploy.runtime import Runtime
     from robot.embodiment import read_netlist
     from trike import running
+    from trike.asking import answers
     from trike.robot_file import find_robot_file, naming, read_robot_file
 
     running.require_duration(seconds)
@@ -52,7 +53,7 @@ def deploy(
             progress.print(f"warning: not as in the recordings: camera {', '.join(unrestored)}")
         runtime = Runtime(rig, pilot, dry_run=dry_run)
         question = f"The robot will drive for up to {seconds:g} s. Arm it? [y/N]"
-        if not (yes or dry_run or running.ask(question, "give --yes") in ("y", "yes")):
+        if not (yes or dry_run or answers("y", question, "give --yes")):
             summary = {"ticks": 0, "stopped_by": "declined"}
             finish(summary, "Not armed.", as_json=as_json, succeeded=False)
         with rig.open_log(out or _new_log_folder(), "deploy", pilot.netlist_hash) as log:
