@@ -96,8 +96,18 @@ def test_the_relays_open_when_the_guardian_dies_or_hangs(tmp_path, name):
 
 
 @retried_if_starved
-def test_the_guardian_stays_behind_to_write_all_off_when_a_cut_link_returns(tmp_path):
+def test_a_service_manager_may_end_both_processes_at_once(tmp_path):
     with running(tmp_path, *DEPLOY) as run:
+        await_driving(run)
+        for pid in (run.process.pid, run.guardian_pid):
+            os.kill(pid, signal.SIGTERM)
+        assert expect_ending(run, "SIGTERM")["relays_open"]
+        assert run.bench.plant.states == [FORWARD, STOPPED]
+
+
+@retried_if_starved
+def test_the_guardian_stays_behind_to_write_all_off_when_a_cut_link_returns(tmp_path):
+    with running(tmp_path, *DEPLOY, board="lcus") as run:  # The slowest to notice.
         await_driving(run)
         run.bench.board.cable.cut()
         assert not expect_ending(run, "board-lost", status=1)["relays_open"]
