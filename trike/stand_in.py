@@ -1,9 +1,14 @@
 """Recording and driving with a simulated body in the robot's place, through the real drivers."""
 
 import functools
+import multiprocessing
+import signal
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
+
+import numba
 
 from controller.documents import BadInputError
 from controller.netlist import Netlist
@@ -22,12 +27,14 @@ from sim.looks.looks import Looks
 from sim.stage import Run, Stage
 from sim.tour import tour
 from sim.trial import Trial, TrialKey, draw_trial
+from sim.twin import graphics, rooms
 from sim.umpire import Umpire
 from sim.virtual import ROOMS, StandIn, VirtualRobot
 
 STOPS_A_SURFACE = 16
 SECONDS_A_STOP = 0.5
 SETTLING_S = 0.5  # so that no frame from the last stop is taken for this one
+TRIALS_WORTH_A_PROCESS = 8
 
 Builder = Callable[[Course, Trial], StandIn]
 
@@ -45,10 +52,19 @@ def serial_robot() -> Robot:
 
 
 def builder(venue: str, room: str | None) -> Builder:
-    room = room or next(iter(ROOMS))
-    if room not in ROOMS:
-        raise BadInputError(f"--room: {room!r} is not one of {', '.join(ROOMS)}")
-    return functools.partial(VirtualRobot, room)
+    """`venue` is "virtual" or "twin". Each has rooms of its own."""
+    known = list(rooms.ROOMS if venue == "twin" else ROOMS)
+    room = room or known[0]
+    if room not in known:
+        raise BadInputError(f"--room: {room!r} is not one of {', '.join(known)}")
+    if venue != "twin":
+        return functools.partial(VirtualRobot, room)
+    graphics.require_mujoco()
+    from sim.twin.renderer import renderer
+    from sim.twin.twin import Twin
+
+    renderer()  # Without OpenGL, refuse before any work is done.
+    return functools.partial(Twin, room)
 
 
 def record_tour(
@@ -67,20 +83,44 @@ def record_tour(
 
 
 def drive_trials(
-    build: Builder, robot: Robot, netlist: Netlist, stage: Stage, seed: int, count: int
+    build: Builder,
+    robot: Robot,
+    netlist: Netlist,
+    stage: Stage,
+    seed: int,
+    count: int,
+    processes: int | None = None,
 ) -> list[list[Journey]]:
-    """The journeys of each trial, one for each of the stage's runs."""
-    pilot, courses = NetlistPilot(netlist), [Course(stage, run, robot) for run in stage.runs]
-    trials = [draw_trial(stage, robot, Looks(), TrialKey(seed, FINAL, n)) for n in range(count)]
-    return [
-        [_drive(build(course, trial), pilot, netlist, course, trial) for course in courses]
-        for trial in trials
-    ]
+    """The journeys of each trial, one for each of the stage's runs.
+
+    Many trials are shared among new processes, by default one for each core, and these import
+    the main script: it needs an `if __name__ == "__main__"` guard.
+    """
+    drive = functools.partial(_drive_trial, build, robot, netlist, stage, seed)
+    processes = processes or min(numba.config.NUMBA_NUM_THREADS, count // TRIALS_WORTH_A_PROCESS)
+    if processes <= 1:
+        return [drive(number) for number in range(count)]
+    # A forked process would inherit an OpenGL context that it cannot use.
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(processes, context, _leave_ctrl_c_to_the_parent) as pool:
+        return list(pool.map(drive, range(count)))
 
 
 def result_of(trials: Sequence[Sequence[Journey]]) -> Result:
     successes = sum(all(journey.succeeded for journey in trial) for trial in trials)
     return Result(successes / len(trials), len(trials))
+
+
+def _leave_ctrl_c_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _drive_trial(
+    build: Builder, robot: Robot, netlist: Netlist, stage: Stage, seed: int, number: int
+) -> list[Journey]:
+    pilot, courses = NetlistPilot(netlist), [Course(stage, run, robot) for run in stage.runs]
+    trial = draw_trial(stage, robot, Looks(), TrialKey(seed, FINAL, number))
+    return [_drive(build(course, trial), pilot, netlist, course, trial) for course in courses]
 
 
 def _drive(

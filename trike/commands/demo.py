@@ -3,52 +3,86 @@
 import functools
 import itertools
 import time
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from trike.terminal import JsonOption, RoomOption, SeedOption, UntilOption, finish, progress
+from trike.terminal import (
+    JsonOption,
+    RobotOption,
+    RoomOption,
+    SeedOption,
+    UntilOption,
+    finish,
+    progress,
+)
 
-TRIALS_DEPLOYED = 3
+TRIALS_DRAWN = 3
+
+
+class StandIn(StrEnum):
+    VIRTUAL = "virtual"
+    TWIN = "twin"
+
+
+StandInOption = Annotated[
+    StandIn, typer.Option(help="The simulator's own robot, or the independent one in MuJoCo.")
+]
 
 
 def demo(
     out: Annotated[Path | None, typer.Option(help="A new folder. Default: trike-demo.")] = None,
     until: UntilOption = None,
+    on: StandInOption = StandIn.VIRTUAL,
     room: RoomOption = None,
+    robot_file: RobotOption = None,
+    trials: Annotated[
+        int, typer.Option(min=1, max=100_000, help="Deployments for each stage.")
+    ] = TRIALS_DRAWN,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Record from a virtual robot, evolve from its images, deploy, and draw its paths."""
     began_s = time.perf_counter()
     from controller.documents import claim_folder
+    from deploy.preflight import require_safe_to_arm
     from evolve.run import NETLIST_FILE, stages_until
     from evolve.schedule import read_schedule
     from robot.recordings import open_recording
     from trike import evolving, jobs, stand_in
     from trike.paths_picture import draw_paths
+    from trike.robot_file import naming, read_robot_file
 
     schedule, robot = read_schedule("default"), stand_in.serial_robot()
-    names = stages_until([step.name for step in schedule.stages], until)
-    build = stand_in.builder("virtual", room)
+    if robot_file:
+        robot, _ = read_robot_file(robot_file)
+        with naming(robot_file):
+            require_safe_to_arm(robot)
+    steps = schedule.within_reach(robot)
+    names = stages_until([step.name for step in steps], until)
+    build = stand_in.builder(on, room)
     out = out or _new_folder()
     claim_folder(out)
 
-    progress.print(f"Recording from the virtual robot into {out / 'recording'}")
+    progress.print(f"Recording from the {on} robot into {out / 'recording'}")
     stand_in.record_tour(build, robot, schedule.stages, out / "recording", seed)
 
     progress.print("Evolving from those images")
     job = jobs.make_job(schedule, robot, [open_recording(out / "recording")], seed)
     finished = evolving.run_with_progress(job, out, until)
 
-    progress.print("Deploying through the serial drivers")
+    progress.print("Deploying through the drivers")
     drive = functools.partial(stand_in.drive_trials, build, robot, finished.netlist)
-    journeys = {s.name: drive(s, seed, TRIALS_DEPLOYED) for s in schedule.stages[: len(names)]}
-    deployed = {name: stand_in.result_of(trials) for name, trials in journeys.items()}
-    draw_paths(journeys, out / "paths.png")
+    journeys = {s.name: drive(s, seed, trials) for s in steps[: len(names)]}
+    deployed = {name: stand_in.result_of(driven) for name, driven in journeys.items()}
+    draw_paths(
+        {name: driven[:TRIALS_DRAWN] for name, driven in journeys.items()}, out / "paths.png"
+    )
 
     summary = {
+        "on": on,
         "netlist": str(out / NETLIST_FILE),
         "stages": evolving.results_as_json(finished.results),
         "deployed": evolving.results_as_json(deployed),

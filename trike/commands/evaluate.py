@@ -12,9 +12,10 @@ from trike.terminal import JsonOption, RobotOption, RoomOption, SeedOption, fini
 class Venue(StrEnum):
     SIM = "sim"
     VIRTUAL = "virtual"
+    TWIN = "twin"
 
 
-DEFAULT_TRIALS = {Venue.SIM: 512, Venue.VIRTUAL: 20}
+DEFAULT_TRIALS = {Venue.SIM: 512, Venue.VIRTUAL: 20, Venue.TWIN: 20}
 
 
 def evaluate(

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from trike.commands.demo import StandIn, StandInOption
 from trike.terminal import RoomOption, SeedOption, progress
 
 
@@ -13,6 +14,7 @@ def virtual(
         "virtual.toml"
     ),
     stage: Annotated[str, typer.Option(help="The stage whose arena it stands in.")] = "obstacles",
+    on: StandInOption = StandIn.VIRTUAL,
     room: RoomOption = None,
     seconds: Annotated[float, typer.Option(min=0, help="Stop after this long.")] = 3600,
     seed: SeedOption = 0,
@@ -38,7 +40,7 @@ def virtual(
         raise BadInputError(f"{out}: exists already; remove it, or name another file with --out")
     robot, step = stand_in.serial_robot(), steps[stage]
     trial = draw_trial(step, robot, Looks(), TrialKey(seed, "virtual", 0))
-    body = stand_in.builder("virtual", room)(Course(step, step.runs[0], robot), trial)
+    body = stand_in.builder(on, room)(Course(step, step.runs[0], robot), trial)
     stopped = threading.Event()
     with serve_bench(robot, body) as served, on_stop_signals(lambda reason: stopped.set()):
         devices = served.robot.model_dump(include={"camera", "board"}, exclude_none=True)
