@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -37,13 +38,13 @@ def resident_mb(pid):
 
 
 def measure(robot, seconds):
-    """The outcome, each tick's lateness and compute in ms, and both processes' MB each second."""
+    """The outcome, ms of lateness, compute and CPU at each tick, and MB of memory each second."""
     pilot = NetlistPilot(random_netlist(robot, NEURONS))
-    times_ms = np.full((round(seconds * robot.switching.tick_hz) + 1, 2), np.nan)
+    times_s = np.full((round(seconds * robot.switching.tick_hz) + 1, 3), np.nan)
     memory_mb = []
 
     def note(tick):
-        times_ms[tick.ticks - 1] = 1000 * tick.late_s, 1000 * tick.compute_s
+        times_s[tick.ticks - 1] = tick.late_s, tick.compute_s, time.thread_time()
 
     def note_memory():
         memory_mb.append((resident_mb(os.getpid()), resident_mb(rig.guard.pid)))
@@ -58,7 +59,7 @@ def measure(robot, seconds):
         stop_noting()
     print(f"{outcome.ticks} ticks, stopped by {outcome.stopped_by}", end=", ")
     print(f"{log.images_dropped} images dropped")
-    return outcome, times_ms[: outcome.ticks].T, np.array(memory_mb)
+    return outcome, 1000 * times_s[: outcome.ticks].T, np.array(memory_mb)
 
 
 def main(seconds):
@@ -67,10 +68,12 @@ def main(seconds):
     server = context.Process(target=serve, args=(far_end,), daemon=True)
     server.start()
     robot = Robot.model_validate_json(pipe.recv_bytes())
-    outcome, (late_ms, compute_ms), memory_mb = measure(robot, seconds)
+    outcome, (late_ms, compute_ms, cpu_so_far_ms), memory_mb = measure(robot, seconds)
     pipe.send_bytes(b"")
     server.join()
-    for name, values in (("compute", compute_ms), ("lateness", late_ms)):
+    # Compute is time by the wall, so it includes any that the system gave to other processes.
+    times = {"compute": compute_ms, "CPU": np.diff(cpu_so_far_ms), "lateness": late_ms}
+    for name, values in times.items():
         median, most, worst = np.percentile(values, [50, 99, 100])
         print(f"{name}: median {median:.3f} ms, 99% {most:.3f} ms, worst {worst:.3f} ms")
     settled_mb, last_mb = memory_mb[len(memory_mb) // 10], memory_mb[-1]

@@ -91,7 +91,7 @@ class Runtime:
         self.paused = False
 
     def take_over(self, pilot: Pilot) -> None:
-        """Hand the robot to a person, to another Netlist, or back."""
+        """Hand the robot to a person, back, or to another Netlist that `fit_robot` has passed."""
         if self._arms(pilot):
             require_safe_to_arm(self._rig.robot)
         self.pilot = pilot
@@ -166,6 +166,8 @@ class Runtime:
         frame = self._watch.look(self._due_s, now_s, armed=armed)
         if report.fault:
             raise FaultError(report.fault.name, report.fault.detail)
+        driving = self.snapshot is not None and self.snapshot.motors != STOPPED
+        self._watch.check_picture(frame, driving=driving)
         senses = Senses(now_s - self._began_s, frame, rig.wiring.switches(report.inputs))
         decision = pilot.decide(senses)
         motors = self._switch(decision.wish, senses, armed=armed)
@@ -173,7 +175,6 @@ class Runtime:
         self._ticks += 1
         if self.log:
             self.log.write(self._line(now_s, senses, pilot, decision, motors, label), frame.image)
-        self._watch.check_picture(frame, driving=motors != STOPPED)
         times = now_s - self._due_s, time.perf_counter() - started_s
         return Snapshot(self._ticks, senses, pilot.driver, decision, motors, label, report, *times)
 

@@ -21,7 +21,7 @@ from robot.wiring import STOPPED, Wiring
 _START_WITHIN_S = 60.0
 _END_WITHIN_S = 3.0
 _RESCUE_TRIES = 3
-_MAX_SILENCE_S, _GRACE_S = 0.3, 0.01
+_MAX_SILENCE_S, _MAX_IDLE_SILENCE_S, _GRACE_S = 0.3, 3.0, 0.01
 _NEW_PROCESS_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _DIED = Fault(name="guardian-lost", detail="The guardian's process died or hung.")
 
@@ -122,13 +122,15 @@ class ProcessGuard:
             self._rescue()
 
     def _watch(self) -> None:
-        """Kill a guardian that hangs while a motor may be running, which frees the board."""
+        """Kill a guardian that hangs, which frees the board: soon, if a motor may be running."""
         limit_s = min(patience_s(self._robot), _MAX_SILENCE_S)
+        silent_s = 0.0
         while self._listener.is_alive():
             self._heard.clear()
             # The second wait lets the listener catch up, if it was this process that stood still.
             silent = not (self._heard.wait(limit_s) or self._heard.wait(_GRACE_S))
-            if silent and self._may_be_driving:
+            silent_s = silent_s + limit_s if silent else 0.0
+            if (silent and self._may_be_driving) or silent_s > _MAX_IDLE_SILENCE_S:
                 self._process.kill()
                 return
 

@@ -1,9 +1,12 @@
 import itertools
+import threading
 
 import pytest
 
 from controller.documents import BadInputError
+from deploy.guardian import __main__ as guardian_process
 from deploy.guardian import sequencer
+from deploy.guardian.guardian import Guardian
 from deploy.guardian.messages import Order
 from deploy.pilots import Script, Still
 from deploy.rig import simulated_rig
@@ -150,6 +153,15 @@ def test_ticks_that_were_missed_are_not_run_in_a_burst():
     with on_bench(make_robot("gpio", "cmucam4")) as (_, rig):
         assert Runtime(rig, Script(stumble)).run(0.7).stopped_by == "time"
     assert times == pytest.approx([0, 0.1, 0.2, 0.45, 0.5, 0.6])
+
+
+@pytest.mark.parametrize(("asleep_s", "fault"), [(0.001, None), (60, "overrun")])
+def test_waking_from_suspension_is_a_gap_in_the_clock(mocker, asleep_s, fault):
+    bench = Bench(make_robot(), SimulatedClock(), Stand())
+    guardian = Guardian(bench.robot, bench.clock, bench.board)
+    mocker.patch.object(guardian_process, "_time_asleep_s", side_effect=[5, 5 + asleep_s])
+    guardian_process._serve(guardian, threading.Event())
+    assert getattr(guardian.report.fault, "name", None) == fault
 
 
 def test_a_relay_that_will_not_open_is_reported():

@@ -96,6 +96,15 @@ def test_the_relays_open_when_the_guardian_dies_or_hangs(tmp_path, name):
 
 
 @retried_if_starved
+def test_a_guardian_that_hangs_while_the_motors_are_off_ends_the_run_too(tmp_path):
+    with running(tmp_path, *DEPLOY, "--dry-run") as run:
+        wait_for(lambda: (tmp_path / "log/ticks.jsonl").exists() or run.process.poll())
+        os.kill(run.guardian_pid, signal.SIGSTOP)
+        expect_ending(run, "guardian-lost", status=1)
+        assert run.bench.plant.drives == []
+
+
+@retried_if_starved
 def test_a_service_manager_may_end_both_processes_at_once(tmp_path):
     with running(tmp_path, *DEPLOY) as run:
         await_driving(run)
