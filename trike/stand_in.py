@@ -34,7 +34,7 @@ from sim.virtual import ROOMS, StandIn, VirtualRobot
 STOPS_A_SURFACE = 16
 SECONDS_A_STOP = 0.5
 SETTLING_S = 0.5  # so that no frame from the last stop is taken for this one
-TRIALS_WORTH_A_PROCESS = 8
+TRIALS_WORTH_A_PROCESS = 20  # starting one takes seconds
 
 Builder = Callable[[Course, Trial], StandIn]
 

@@ -46,7 +46,7 @@ class TwinCamera:
         picture = soft * self._rng.normal(1, FLICKER)
         spread = NOISE_IN_BLACK + picture * ((NOISE_IN_WHITE - NOISE_IN_BLACK) / 255)
         picture += spread * self._rng.standard_normal(picture.shape, np.float32)
-        return np.rint(picture).clip(0, 255).astype(np.uint8)
+        return np.asarray(np.rint(picture).clip(0, 255), np.uint8)
 
     def _viewpoint(self, pose: Pose, pitch_rad: float) -> Viewpoint:
         camera = self._camera

@@ -8,6 +8,8 @@ import typer
 from trike.commands.demo import StandIn, StandInOption
 from trike.terminal import RoomOption, SeedOption, progress
 
+LONGEST_WARM_UP_S = 30
+
 
 def virtual(
     out: Annotated[Path, typer.Option(help="Where to describe it while it runs.")] = Path(
@@ -41,8 +43,17 @@ def virtual(
     robot, step = stand_in.serial_robot(), steps[stage]
     trial = draw_trial(step, robot, Looks(), TrialKey(seed, "virtual", 0))
     body = stand_in.builder(on, room)(Course(step, step.runs[0], robot), trial)
-    stopped = threading.Event()
+    warmed, stopped = threading.Event(), threading.Event()
+
+    def warm_up() -> None:
+        """The twin's first picture on a thread is slow, and would hold up the board's replies."""
+        body.view()
+        warmed.set()
+
     with serve_bench(robot, body) as served, on_stop_signals(lambda reason: stopped.set()):
+        with served.lock:
+            served.bench.clock.call_at(served.bench.clock.now(), warm_up)
+        warmed.wait(LONGEST_WARM_UP_S)
         devices = served.robot.model_dump(include={"camera", "board"}, exclude_none=True)
         write_atomically(out, tomli_w.dumps(devices))
         try:
