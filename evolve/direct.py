@@ -1,6 +1,9 @@
 """The direct encoding: each neuron has its parameters, sparse links and a few receptive fields."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.kernel import Floats, f32
@@ -8,18 +11,20 @@ from controller.netlist import Connection, Module, Neuron
 from controller.neurons.catalogue import NEURON_TYPES
 from controller.neurons.unit import Parameter
 from evolve.encoding import Genomes
-from evolve.fields import EDGES, FIELD_GENES, WEIGHTS, field_weights, random_fields
+from evolve.fields import EDGES, FIELD_GENES, WEIGHTS, field_weights, mirrored, random_fields
 from evolve.problem import Unlocked
 
 FIELDS_A_NEURON = 4
 MAX_WEIGHT = 10
-NEW_WEIGHT = 3.0  # standard deviation
-NEW_OUTPUT = 1.5
+FIRST_LINKS, SEEING_SHARE, TWIN_SHARE = 1.5, 0.65, 0.2
+NEWCOMER = 0.2
+NEW_WEIGHT = 5.0  # standard deviation
+NEW_OUTPUT = 1.2
 # Chances for each child, shared among its neurons.
 ADD_LINK, DROP_LINK, REDRAW_PARAMETER = 0.3, 0.2, 0.2
 ADD_FIELD, DROP_FIELD, MOVE_FIELD = 0.3, 0.1, 0.3
 PARAMETER_STEP = 0.4
-NEW_FIELD = 2.0
+NEW_FIELD = 3.0
 NUDGED_SHARE = 0.3
 
 
@@ -29,13 +34,18 @@ class DirectEncoding:
 
     def __init__(self, unlocked: Unlocked, name: str, stage: str, size: int, neuron: str) -> None:
         netlist, self._type = unlocked.netlist, NEURON_TYPES[neuron]
-        self._pictures = [picture for picture in unlocked.pictures]
+        self._pictures = unlocked.pictures
         pixels = [str(pixel) for picture in self._pictures for pixel in picture.flat]
         in_pictures = set(pixels)
         own = [f"{name}.{number}" for number in range(1, size + 1)]
         sources = [name for name in netlist.inputs if name not in in_pictures]
-        sources += [neuron.id for neuron in netlist.neurons] + own
+        # However large the frozen part grows, it draws no more than its share of new links.
+        frozen = [neuron.id for neuron in netlist.neurons]
+        odds = [1.0] * len(sources) + [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
+        self._link_chances = np.array(odds) / sum(odds)
+        sources += frozen + own
         self._size = size
+        self._start_genes = np.array([_start_genes(p) for p in self._type.parameters])
         bounds = np.cumsum(
             [len(self._type.parameters), len(netlist.outputs), FIELDS_A_NEURON * FIELD_GENES]
         )
@@ -56,23 +66,37 @@ class DirectEncoding:
 
     def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
         genomes = np.zeros((count, self._size, self._gene_count), f32)
-        parameters, outputs, fields, links = self._parts(genomes)
-        parameters[:] = rng.random(parameters.shape)
-        outputs[:] = NEW_OUTPUT * rng.standard_normal(outputs.shape)
-        outputs *= rng.random(outputs.shape) < 0.75
-        self._add_links(links, 1.5, rng)
-        self._add_fields(fields, 1.0, rng)
-        if smaller is not None:
-            kept, gene_count = smaller.shape
-            genomes[:, :kept] = 0
-            genomes[:, :kept, :gene_count] = smaller
-            # Some new neurons start silent, so that what was won is not lost.
-            outputs[: count // 4, kept:] = 0
+        kept, gene_count = (0, 0) if smaller is None else smaller.shape
+        genomes[:, :kept, :gene_count] = smaller if kept else 0
+        for neuron in range(kept, self._size):
+            genomes[:, neuron] = self._newcomers(genomes[:, :neuron], rng)
+        # So that what was won is not lost, some new neurons start silent.
+        self._split(genomes)[1][: count // 16, kept:] = 0
         return genomes
+
+    def _newcomers(self, others: Genomes, rng: np.random.Generator) -> Floats:
+        """A neuron to join each of `others`. Most have one idea: a field, or a link or two. Some
+        are the mirror image of another, since what helps on the left often does on the right."""
+        count, other_count, _ = others.shape
+        new = np.zeros((count, 1, self._gene_count), f32)
+        parameters, outputs, fields, links = self._split(new)
+        parameters[:] = rng.uniform(*self._start_genes.T, parameters.shape)
+        outputs[:] = NEW_OUTPUT * rng.lognormal(0, 0.5, outputs.shape)
+        outputs *= rng.choice([-1, 0, 1], outputs.shape)
+        seeing = rng.random((count, 1)) < SEEING_SHARE * bool(self._pictures)
+        self._add_fields(fields, seeing, rng)
+        link_counts = np.where(seeing, 0.2, FIRST_LINKS)[..., None]
+        _add_links(links, link_counts * self._link_chances, NEW_WEIGHT, rng)
+        if other_count:
+            twins = np.flatnonzero(rng.random(count) < TWIN_SHARE)
+            new[twins, 0] = others[twins, rng.integers(other_count, size=len(twins))]
+            fields[twins] = mirrored(fields[twins])
+            outputs[twins] *= rng.choice([-1, 1], outputs[twins].shape)
+        return new[:, 0]
 
     def vary(self, genomes: Genomes, step_sizes: Floats, rng: np.random.Generator) -> Genomes:
         genomes = genomes.copy()
-        parameters, outputs, fields, links = self._parts(genomes)
+        parameters, outputs, fields, links = self._split(genomes)
         share, steps = 1 / self._size, step_sizes[:, None, None]
 
         def nudge(genes: Floats, scale: Floats) -> None:
@@ -91,13 +115,26 @@ class DirectEncoding:
         edges = fields[..., EDGES]
         moved = _some(edges, MOVE_FIELD * share / 4, rng)
         edges[:] = (edges + moved * 0.25 * rng.standard_normal(edges.shape)).clip(0, 1)
-        self._add_links(links, ADD_LINK * share, rng)
-        self._add_links(outputs, ADD_LINK * share / 2, rng, NEW_OUTPUT / 2)
+        _add_links(links, ADD_LINK * share * self._link_chances, NEW_WEIGHT, rng)
+        _add_links(outputs, ADD_LINK * share / 4, NEW_OUTPUT / 2, rng)
         self._add_fields(fields, ADD_FIELD * share, rng)
+        renewed = rng.random(len(genomes)) < NEWCOMER
+        genomes[renewed, -1] = self._newcomers(genomes[renewed, :-1], rng)
         return genomes
 
+    def parts(self, genome: Floats) -> NDArray[np.bool_]:
+        places = np.arange(genome.size).reshape(1, *genome.shape)
+        _, outputs, fields, links = self._split(places)
+        groups = [
+            *outputs.reshape(-1, 1),
+            *links.reshape(-1, 1),
+            *fields[..., WEIGHTS].reshape(-1, 3),
+        ]
+        masks = [np.isin(places[0], group) for group in groups if genome.flat[group].any()]
+        return np.array(masks, bool).reshape(-1, *genome.shape)
+
     def decode(self, genomes: Genomes) -> Candidates:
-        parameters, outputs, fields, links = self._parts(genomes)
+        parameters, outputs, fields, links = self._split(genomes)
         pixels = [
             field_weights(fields, number, *picture.shape[:2])
             for number, picture in enumerate(self._pictures)
@@ -108,17 +145,11 @@ class DirectEncoding:
         rounded = (np.round(array, 3).astype(f32) for array in (np.stack(values, -1), weights))
         return Candidates(self.template, *rounded)
 
-    def _parts(self, genomes: Genomes) -> list[Floats]:
+    def _split(self, genomes: NDArray[Any]) -> list[NDArray[Any]]:
         parameters, outputs, fields, links = np.split(genomes, self._bounds, axis=-1)
         return [parameters, outputs, fields.reshape(*fields.shape[:2], -1, FIELD_GENES), links]
 
-    def _add_links(
-        self, links: Floats, mean_count: float, rng: np.random.Generator, scale: float = NEW_WEIGHT
-    ) -> None:
-        added = _some(links, mean_count / links.shape[-1], rng)
-        links[added] += scale * rng.standard_normal(added.sum())
-
-    def _add_fields(self, fields: Floats, chance: float, rng: np.random.Generator) -> None:
+    def _add_fields(self, fields: Floats, chance: Any, rng: np.random.Generator) -> None:
         """A new field takes the place of the neuron's weakest."""
         if self._pictures:
             child, neuron = np.nonzero(rng.random(fields.shape[:2]) < chance)
@@ -128,13 +159,25 @@ class DirectEncoding:
             fields[child, neuron, weakest] = new
 
 
-def _some(genes: Floats, chance: float, rng: np.random.Generator) -> np.ndarray:
+def _add_links(links: Floats, chances: Any, scale: float, rng: np.random.Generator) -> None:
+    added = _some(links, chances, rng)
+    links[added] += scale * rng.standard_normal(added.sum())
+
+
+def _some(genes: Floats, chance: Any, rng: np.random.Generator) -> np.ndarray:
     return rng.random(genes.shape, f32) < chance
 
 
-def _drop(genes: Floats, present: np.ndarray, mean_count: float, rng: np.random.Generator) -> None:
+def _drop(genes: Floats, present: Any, mean_count: float, rng: np.random.Generator) -> None:
     chance = mean_count / np.maximum(present.sum(axis=-1, keepdims=True), 1)
     genes[present & (rng.random(present.shape) < chance)] = 0
+
+
+def _start_genes(parameter: Parameter) -> NDArray[np.float64]:
+    ends = parameter.low, parameter.high
+    values = np.array([*ends, *(parameter.start or ends)], float)
+    low, high, *start = np.log(values) if parameter.logarithmic else values
+    return np.asarray((np.array(start) - low) / (high - low))
 
 
 def _value(parameter: Parameter, gene: Floats) -> Floats:

@@ -1,20 +1,26 @@
 """A schedule of simulated stages as a Problem."""
 
+import functools
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.netlist import Netlist
-from evolve.problem import Scorer, Scores, Trials, Unlocked
+from evolve.problem import FINAL, Scorer, Scores, Trials, Unlocked
 from evolve.schedule import SENSORS, STEERING, Schedule
 from robot.embodiment import Embodiment
 from robot.retina import CHANNELS, Retina, parse_size
 from robot.steering import OUTPUTS
 from sim.looks.looks import Looks
 from sim.looks.scaling import scaled_level
+from sim.scoring import Outcome
 from sim.simulator import Entrant, Simulator
 from sim.trial import TrialKey
 
 SUCCESS_SHARE = 0.4  # of fitness; the rest is progress
+DRILL_WEIGHT = 1.0
 # Relays are rated for about 30 cycles a minute.
 FREE_CYCLES_PER_MINUTE, COST_A_CYCLE_PER_MINUTE = 15.0, 0.002
 
@@ -25,7 +31,9 @@ class Driving:
     ) -> None:
         self._steps, self._body, self._seed = schedule.within_reach(body.description), body, seed
         self.stages = [step.name for step in self._steps]
-        self.simulator = Simulator(body.description, looks, self._steps, threads)
+        with_drills = [stage for step in self._steps for stage in (step, *step.drills)]
+        self.simulator = Simulator(body.description, looks, with_drills, threads)
+        self._key = functools.cache(self._make_key)
 
     @property
     def steps(self) -> int:
@@ -46,18 +54,31 @@ class Driving:
         entrant = Entrant(netlist)
 
         def score(candidates: Candidates | None, stage: str, trials: Trials) -> Scores:
-            keys = [TrialKey(self._seed, trials.purpose, number) for number in trials.numbers]
+            keys = [self._key(stage, trials.purpose, number) for number in trials.numbers]
             outcome = self.simulator.run(entrant, stage, keys, candidates)
-            wear = np.maximum(outcome.cycles_per_minute - FREE_CYCLES_PER_MINUTE, 0)
-            fitness = SUCCESS_SHARE * outcome.success + (1 - SUCCESS_SHARE) * outcome.progress
-            fitness -= COST_A_CYCLE_PER_MINUTE * wear
-            return Scores(fitness.mean(1, float), outcome.success.mean(1, float), len(keys))
+            fitness = _fitness(outcome)
+            drills = self._steps[self.stages.index(stage)].drills
+            for drill in drills if trials.purpose != FINAL else ():
+                practice = _fitness(self.simulator.run(entrant, drill.name, keys, candidates))
+                fitness += DRILL_WEIGHT * (practice - 1)
+            return Scores(fitness, outcome.success.mean(1, float), len(keys))
 
         return score
 
+    def _make_key(self, stage: str, purpose: str, number: int) -> TrialKey:
+        step = self._steps[self.stages.index(stage)]
+        blind = purpose != FINAL and step.blinds(self._body.description, number)
+        return TrialKey(self._seed, purpose, number, blind)
+
+
+def _fitness(outcome: Outcome) -> NDArray[np.float64]:
+    wear = np.maximum(outcome.cycles_per_minute - FREE_CYCLES_PER_MINUTE, 0)
+    fitness = SUCCESS_SHARE * outcome.success + (1 - SUCCESS_SHARE) * outcome.progress
+    return np.asarray((fitness - COST_A_CYCLE_PER_MINUTE * wear).mean(1, float))
+
 
 def embody(
-    netlist: Netlist, body: Embodiment, switches: list[str], outputs: tuple[str, ...]
+    netlist: Netlist, body: Embodiment, switches: Sequence[str], outputs: tuple[str, ...]
 ) -> Unlocked:
     netlist = netlist.replace(
         inputs=(*switches, *body.retina.input_names),

@@ -3,6 +3,7 @@
 from typing import Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.kernel import Floats
@@ -21,5 +22,8 @@ class Encoding(Protocol):
 
     def vary(self, genomes: Genomes, step_sizes: Floats, rng: np.random.Generator) -> Genomes:
         """Mutated copies, each by its own step size."""
+
+    def parts(self, genome: Floats) -> NDArray[np.bool_]:
+        """[part, unit, gene]: for each thing that the module could do without, the genes to zero."""
 
     def decode(self, genomes: Genomes) -> Candidates: ...

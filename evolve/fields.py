@@ -22,6 +22,12 @@ def random_fields(shape: tuple[int, ...], picture_count: int, rng: np.random.Gen
     return fields
 
 
+def mirrored(fields: Floats) -> Floats:
+    flipped = fields.copy()
+    flipped[..., [LEFT, RIGHT]] = 1 - fields[..., [LEFT, RIGHT]]
+    return flipped
+
+
 def field_weights(fields: Floats, picture: int, rows: int, columns: int) -> Floats:
     """[..., row * column * channel] for `fields` [..., field, gene]."""
     down = _covered(fields[..., TOP], fields[..., BOTTOM], rows)

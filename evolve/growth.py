@@ -1,30 +1,24 @@
 """Incremental growth (MacLeod 2010, figure 6).
 
 A module starts as one neuron. When the GA fails, the module gains a neuron and the GA carries on
-from its best. It is frozen when every stage so far meets the target, or when it has helped and
-more neurons no longer do; the next module then starts on the same stage.
+from its best. It is frozen when every stage so far meets the target or, if it has helped at all,
+when it can grow no more; the next module then starts on the same stage.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from controller.documents import Document, Versioned
+from controller.documents import Versioned
 from controller.kernel import f32
-from controller.netlist import Module, Netlist
+from controller.netlist import Netlist
 from evolve.direct import DirectEncoding
-from evolve.problem import Problem, Unlocked
-from evolve.search import Standing, assess, search_module
+from evolve.encoding import Encoding
+from evolve.problem import Problem, Scorer, Unlocked
+from evolve.pruning import prune, without_idle_neurons
+from evolve.search import VERDICT_TRIALS, Standing, assess, search_module
 from evolve.settings import Search
-
-
-class Draft(Document):
-    """The best module yet that is not frozen."""
-
-    module: Module
-    genome: tuple[tuple[float, ...], ...]
-    standing: Standing
 
 
 class Growth(Versioned):
@@ -32,12 +26,14 @@ class Growth(Versioned):
 
     netlist: Netlist = Netlist(inputs=(), outputs=())
     stages_done: int = 0
-    searches: int = 0  # in the current stage, as are the next two
-    generations: int = 0
-    module_size: int = 1
-    draft: Draft | None = None
     steps: int = 0
     out_of_neurons: bool = False
+    # The rest is about the current stage.
+    searches: int = 0
+    generations: int = 0
+    module_size: int = 1
+    draft: tuple[tuple[float, ...], ...] | None = None  # the genome of the best unfrozen module
+    standing: Standing | None = None  # with the draft
 
 
 @dataclass(frozen=True)
@@ -70,51 +66,61 @@ class Grower:
     def _advance(self, state: Growth) -> Growth:
         settings, stages = self._settings, self._problem.stages[: state.stages_done + 1]
         unlocked = self._problem.unlock(state.netlist, stages[-1])
-        state = state.replace(netlist=unlocked.netlist)
-        frozen = assess(self._problem.scorer(state.netlist), stages)
-        if frozen.meets(settings.target) or state.generations >= settings.generations_a_stage:
-            return Growth(netlist=state.netlist, stages_done=len(stages), steps=state.steps)
+        if (standing := state.standing) is None:
+            standing = assess(self._problem.scorer(unlocked.netlist), stages, VERDICT_TRIALS)
+            return state.replace(netlist=unlocked.netlist, standing=standing)
+
+        finished = (
+            standing.meets(settings.target) or state.generations >= settings.generations_a_stage
+        )
         room = settings.max_neurons - len(state.netlist.neurons)
-        if room <= 0:
-            return state.replace(out_of_neurons=True)
+        full = state.module_size > min(settings.neurons_a_module, room)
+        if state.draft and (finished or full):
+            state = self._freeze(state, unlocked, stages)
+        if finished:
+            return Growth(netlist=state.netlist, stages_done=len(stages), steps=state.steps)
+        if full:
+            return state.replace(module_size=1, out_of_neurons=room <= 0)
+        return self._search(state, standing, unlocked, stages)
 
-        before = state.draft.standing if state.draft else frozen
-        found, generations = self._search(state, unlocked, before.weakest)
-        state = state.replace(searches=state.searches + 1, generations=generations)
-        succeeded = found.standing.meets(settings.target)
-        helped = succeeded or found.standing.merit > before.merit + settings.least_gain
-        draft = found if helped else state.draft
-        can_enlarge = (
-            state.module_size < min(settings.neurons_a_module, room)
-            and generations < settings.generations_a_stage
-        )
-        if can_enlarge and not succeeded and (helped or not draft):
-            return state.replace(draft=draft, module_size=state.module_size + 1)
-        netlist = state.netlist.with_module(draft.module) if draft else state.netlist
-        return state.replace(netlist=netlist, draft=None, module_size=1)
-
-    def _search(self, state: Growth, unlocked: Unlocked, focus: int) -> tuple[Draft, int]:
-        settings, stages = self._settings, self._problem.stages[: state.stages_done + 1]
-        netlist, stage = state.netlist, stages[-1]
-        number = 1 + sum(module.stage == stage for module in netlist.modules)
-        encoding = DirectEncoding(
-            unlocked, f"{stage}-{number}", stage, state.module_size, settings.neuron
-        )
-        scorer = self._problem.scorer(netlist.with_module(encoding.template))
-        smaller = np.array(state.draft.genome, f32) if state.draft else None
+    def _search(
+        self, state: Growth, standing: Standing, unlocked: Unlocked, stages: Sequence[str]
+    ) -> Growth:
+        settings, frozen_count = self._settings, len(state.netlist.neurons)
+        encoding, scorer = self._workbench(unlocked, stages[-1], state.module_size)
+        smaller = np.array(state.draft, f32) if state.draft else None
 
         def stream(generation: int) -> np.random.Generator:
-            return np.random.default_rng(
-                [self._seed, state.stages_done, state.searches, generation]
-            )
+            key = [self._seed, state.stages_done, state.searches, generation]
+            return np.random.default_rng(key)
 
-        checks = search_module(encoding, scorer, stages, focus, settings, stream, smaller)
+        checks = search_module(
+            encoding, scorer, stages, standing.weakest, settings, stream, smaller
+        )
         for generation, champion in checks:
             generations = state.generations + generation
             success = dict(zip(stages, champion.standing.success, strict=True))
-            self._show(Status(stage, generations, len(netlist.neurons), state.module_size, success))
+            self._show(Status(stages[-1], generations, frozen_count, state.module_size, success))
             if generations >= settings.generations_a_stage:
                 break
-        module = encoding.decode(champion.genome[None]).module(0)
-        draft = Draft(module=module, genome=champion.genome.tolist(), standing=champion.standing)
-        return draft, generations
+        state = state.replace(
+            searches=state.searches + 1, generations=generations, module_size=state.module_size + 1
+        )
+        found = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
+        gain_needed = 0 if state.draft else settings.least_gain
+        if found.meets(settings.target) or found.merit > standing.merit + gain_needed:
+            return state.replace(draft=tuple(map(tuple, champion.genome.tolist())), standing=found)
+        return state
+
+    def _freeze(self, state: Growth, unlocked: Unlocked, stages: Sequence[str]) -> Growth:
+        genome = np.array(state.draft, f32)
+        encoding, scorer = self._workbench(unlocked, stages[-1], len(genome))
+        pruned = encoding.decode(prune(genome, encoding, scorer, stages)[None])
+        module = without_idle_neurons(pruned.module(0))
+        netlist = state.netlist.with_module(module) if module.neurons else state.netlist
+        return state.replace(netlist=netlist, module_size=1, draft=None, standing=None)
+
+    def _workbench(self, unlocked: Unlocked, stage: str, size: int) -> tuple[Encoding, Scorer]:
+        number = 1 + sum(module.stage == stage for module in unlocked.netlist.modules)
+        encoding = DirectEncoding(unlocked, f"{stage}-{number}", stage, size, self._settings.neuron)
+        return encoding, self._problem.scorer(unlocked.netlist.with_module(encoding.template))

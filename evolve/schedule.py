@@ -51,6 +51,17 @@ class Step(Stage):
     # Of each list, the first that the robot has is unlocked; with none, it cannot do the stage.
     needs: tuple[Annotated[tuple[Ability, ...], Field(min_length=1)], ...] = ()
     unlocks: tuple[Ability, ...] = ()  # those that the robot has
+    # In this share of the trials that shape a module, the camera is blind. The module must then
+    # heed the stage's switches too, which on a real robot are the surer sense.
+    blind_share: Annotated[float, Field(ge=0, le=1)] = 0
+    # Short, easier trials of the stage's skill. They add to fitness, and never to success.
+    drills: tuple[Stage, ...] = ()
+
+    def blinds(self, robot: Robot, trial_number: int) -> bool:
+        switches = [s for ability in self.abilities(robot) for s in SENSORS.get(ability, ())]
+        wired = bool(switches) and set(switches) <= set(robot.switches)
+        due = int((trial_number + 1) * self.blind_share) > int(trial_number * self.blind_share)
+        return wired and due
 
     def lacking(self, robot: Robot) -> list[str]:
         return [
@@ -82,8 +93,9 @@ class Schedule(Versioned):
     def _has_one_kind_of_work(self) -> Self:
         if bool(self.stages) == bool(self.imitate):
             raise ValueError("stages: a schedule has either [[stages]] or an [imitate] table")
-        if len({stage.name for stage in self.stages}) < len(self.stages):
-            raise ValueError("stages: two have the same name")
+        names = [stage.name for step in self.stages for stage in (step, *step.drills)]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"stages: the name {repeated[0]!r} is used twice")
         return self
 
 

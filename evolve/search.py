@@ -15,7 +15,9 @@ from evolve.problem import SELECTION, TRAINING, Scorer, Trials
 from evolve.settings import Search
 
 TRAINING_POOL = 1024  # trials a stage, from which each heat draws afresh
-SELECTION_TRIALS = Trials(SELECTION, range(256))
+CHECK_TRIALS = Trials(SELECTION, range(256))
+# The best of many checks owes something to luck, so growth decides on other trials, and more.
+VERDICT_TRIALS = Trials(SELECTION, range(256, 1024))
 GENERATIONS_A_CHECK = 4
 WEIGHT_COST = 0.0002  # of fitness, for each unit of weight: loud modules are hard to build on
 
@@ -53,8 +55,10 @@ class Champion:
     standing: Standing
 
 
-def assess(scorer: Scorer, stages: Sequence[str], candidate: Candidates | None = None) -> Standing:
-    scores = [scorer(candidate, stage, SELECTION_TRIALS) for stage in stages]
+def assess(
+    scorer: Scorer, stages: Sequence[str], trials: Trials, candidate: Candidates | None = None
+) -> Standing:
+    scores = [scorer(candidate, stage, trials) for stage in stages]
     return Standing(
         tuple(float(score.fitness[0]) for score in scores),
         tuple(float(score.success[0]) for score in scores),
@@ -81,17 +85,17 @@ def search_module(
         ga.tell(ranking, rng)
         if generation % GENERATIONS_A_CHECK and champion:
             continue
-        standing = assess(scorer, stages, candidates.take(ranking[:1]))
-        if (
-            not champion
-            or standing.merit > champion.standing.merit
-            or standing.meets(settings.target)
-        ):
+        best = candidates.take(ranking[:1])
+        standing = assess(scorer, stages, CHECK_TRIALS, best)
+        succeeded = standing.meets(settings.target) and (
+            assess(scorer, stages, VERDICT_TRIALS, best).meets(settings.target)
+        )
+        if succeeded or not champion or standing.merit > champion.standing.merit:
             champion = Champion(genomes[ranking[0]], standing)
         if standing.merit > merit_then + settings.least_gain:
             last_gain, merit_then = generation, standing.merit
         yield generation, champion
-        if standing.meets(settings.target):
+        if succeeded:
             return
 
 

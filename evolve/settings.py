@@ -22,7 +22,7 @@ class Search(Document):
     neuron: Annotated[str, AfterValidator(_known_neuron)] = "abn"
     population: Annotated[int, Field(ge=8, le=4096)] = 128
     # Growth aims above the pass mark, because the figure on which it selects flatters.
-    target: Share = 0.96
+    target: Share = 0.95
     pass_mark: Share = 0.90
     patience_generations: Annotated[int, Field(ge=1)] = 12
     least_gain: Share = 0.01

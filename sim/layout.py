@@ -8,8 +8,8 @@ import numpy as np
 from controller.documents import BadInputError
 from sim.stage import Stage, Thing
 
-PLACING_ATTEMPTS = 200
-LAYOUT_ATTEMPTS = 20
+PLACING_ATTEMPTS = 50
+LAYOUT_ATTEMPTS = 200
 
 
 class Pose(NamedTuple):
@@ -27,7 +27,8 @@ class Placed(NamedTuple):
     facing_rad: float  # for a band, the way into it
 
     def scaled(self, factor: float) -> "Placed":
-        return Placed(self.thing, *(factor * size for size in self[1:5]), self.facing_rad)
+        x_m, y_m, radius_m, height_m = (factor * size for size in self[1:5])
+        return self._replace(x_m=x_m, y_m=y_m, radius_m=radius_m, height_m=height_m)
 
 
 class Layout(NamedTuple):
@@ -66,17 +67,18 @@ def _place(
     thing: Thing, arena_m: float, start: Pose, others: list[Placed], rng: np.random.Generator
 ) -> Placed | None:
     radius_m = 0.0 if thing.shape == "band" else rng.uniform(*thing.radius_m)
-    height_m = rng.uniform(*thing.height_m)
+    height_m, facing_rad = rng.uniform(*thing.height_m), start.heading_rad
     for _ in range(PLACING_ATTEMPTS):
         if thing.ahead_m:
             ahead_m = rng.uniform(*thing.ahead_m)
-            x_m = start.x_m + ahead_m * math.cos(start.heading_rad)
-            y_m = start.y_m + ahead_m * math.sin(start.heading_rad)
+            facing_rad = start.heading_rad + math.radians(rng.uniform(*thing.bearing_deg))
+            x_m = start.x_m + ahead_m * math.cos(facing_rad)
+            y_m = start.y_m + ahead_m * math.sin(facing_rad)
         else:
             x_m, y_m = arena_m * rng.random(), arena_m * rng.random()
             if math.dist((x_m, y_m), start[:2]) < radius_m + thing.clear_m:
                 continue
-        place = Placed(thing, x_m, y_m, radius_m, height_m, start.heading_rad)
+        place = Placed(thing, x_m, y_m, radius_m, height_m, facing_rad)
         inside = radius_m <= min(x_m, y_m) and max(x_m, y_m) <= arena_m - radius_m
         if inside and not any(_overlap(place, other) for other in others):
             return place

@@ -11,7 +11,10 @@ from sim.kernels import judge
 from sim.kernels.judge import Judge
 from sim.stage import CELLS_A_SIDE, WALL, Goal, Run, Scale, Stage
 
-SAFE_MARGIN_M = 0.04  # a nearer miss counts as less progress, since the real robot will differ
+# A narrow success counts as less progress: it tells of failures too rare to select against, and
+# the real robot will differ.
+MARGIN_SHARE = 0.4
+SAFE_MARGIN_M, SPARE_CELLS_SHARE = 0.06, 0.5
 SHORTEST_WEAR_S = 20.0  # a few early starts in a short run are no rate
 
 
@@ -42,9 +45,14 @@ class Rules:
         verdict = record.verdict
         broken, ticks = verdict["broken"], verdict["ticks"]
         achieved = [_achievement(goal) for goal in record.goals if not goal["forbidden"]]
-        margins = [self._margin(goal) for goal in record.goals if goal["forbidden"]]
-        margin = np.min(margins, axis=0) if margins else 1
-        safety = np.where(broken, 0.4 + 0.4 * ticks / self._ticks, 0.8 + 0.2 * margin)
+        margins = [self._margin(goal) for goal in record.goals if _has_margin(goal)]
+        # Where the run ends once its goals are met, the margin is the time to spare.
+        margin = 1 - ticks / self._ticks if verdict["ends_when_met"] else np.mean(margins, axis=0)
+        safety = np.where(
+            broken,
+            (1 - MARGIN_SHARE) * (1 + ticks / self._ticks) / 2,
+            1 - MARGIN_SHARE * (1 - margin),
+        )
         progress = safety * (np.mean(achieved, axis=0) if achieved else 1)
         minutes = np.maximum(ticks / self._tick_hz, SHORTEST_WEAR_S) / 60
         success = verdict["all_met"] * (1 - broken)
@@ -66,11 +74,17 @@ class Rules:
                 record["threshold"] = goal.depth_m * self._scale.length
 
     def _margin(self, goal: Record) -> Floats:
-        """How far from being broken a goal stayed, from 0 to 1."""
+        """By how much a goal was kept, from 0 to 1."""
+        if goal["measure"] == judge.CELLS:
+            return _unit((goal["best_value"] / goal["threshold"] - 1) / SPARE_CELLS_SHARE)
         if goal["hold_ticks"] > 1 or goal["measure"] == judge.PUSH:
             return _unit(1.5 - 1.5 * goal["longest_streak"] / goal["hold_ticks"])
         spare_m = goal["threshold"] - goal["best_value"]
         return _unit(spare_m / (SAFE_MARGIN_M * self._scale.length))
+
+
+def _has_margin(goal: Record) -> bool:
+    return bool(goal["forbidden"] or goal["measure"] == judge.CELLS)
 
 
 def _achievement(goal: Record) -> Floats:

@@ -51,7 +51,8 @@ class Thing(Document):
     count: Count = (1, 1)
     radius_m: Size = (0.1, 0.1)
     height_m: Size = (0.2, 0.2)
-    ahead_m: Range | None = None  # straight ahead of the start; otherwise anywhere
+    ahead_m: Range | None = None  # from the start; otherwise anywhere
+    bearing_deg: Range = (0, 0)  # with ahead_m: to the left of the first heading
     clear_m: Annotated[float, Field(ge=0)] = 0.25  # at least this from the start to its edge
 
     @model_validator(mode="after")

@@ -32,6 +32,7 @@ class TrialKey(NamedTuple):
     seed: int
     purpose: str
     number: int
+    blind: bool = False  # the camera shows the empty floor, whatever is there
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial
     return Trial(
         layout,
         _draw_chassis(robot, rng),
-        aim_lens(robot.camera, yaw_deg, tilt_deg),
+        aim_lens(robot.camera, yaw_deg, tilt_deg) | ({"row_scale": 0} if key.blind else {}),
         lighting={**tints, "noise": looks.noise, "drift": looks.exposure_drift},
         lateness=int(rng.integers(MOST_FRAMES_LATE + 1)),
         noise_seed=int(rng.integers(2**32)),

@@ -13,9 +13,9 @@ from controller.neurons.unit import NeuronType, Parameter, logistic
 TYPE = NeuronType(
     "abn",
     (
-        Parameter("bias", -5, 5, 0),
-        Parameter("time_constant", 1, 50, 1, logarithmic=True),
-        Parameter("threshold", -10, 5, -10),
+        Parameter("bias", -5, 5, 0, start=(-4, 2)),
+        Parameter("time_constant", 1, 50, 1, start=(1, 15), logarithmic=True),
+        Parameter("threshold", -10, 5, -10, start=(-3, 3)),
         Parameter("coding", 0, 1, 0, whole=True, choices=("width", "frequency")),
         Parameter("period", 4, 50, 4, whole=True, logarithmic=True),
         Parameter("pulse_width", 1, 5, 1, whole=True),

@@ -20,6 +20,7 @@ class Parameter:
     low: float
     high: float
     default: float
+    start: tuple[float, float] | None = None  # where evolution first looks, if not everywhere
     whole: bool = False
     logarithmic: bool = False  # ratios matter, not differences
     choices: tuple[str, ...] = ()  # the words that stand for 0, 1, ... in a Netlist
