@@ -51,6 +51,8 @@ class Device(Document):
 class Camera(Device):
     driver: str = "webcam"
     frame_rate_hz: Annotated[float, Field(ge=1, le=1000)] | None = None
+    # How much older a frame is, when it is used, than one frame period.
+    delay_s: Annotated[float, Field(ge=0, le=2)] = 0.0
     height_m: Annotated[float, Field(ge=0.01, le=2)] = 0.10
     tilt_deg: Annotated[float, Field(ge=-10, le=60)] = 20.0
     horizontal_view_deg: Annotated[float, Field(ge=10, le=160)] = 60.0
