@@ -1,5 +1,6 @@
 """The direct encoding: each neuron has its parameters, sparse links and a few receptive fields."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ class DirectEncoding:
         self.template = Module(
             name=name,
             stage=stage,
-            updates_per_tick=self._type.updates_per_tick,
+            updates_per_tick=math.ceil(round(self._type.updates_per_tick / unlocked.slowness, 6)),
             neurons=tuple(Neuron(id=unit, type=neuron) for unit in own),
             connections=tuple(Connection(source=s, target=t, weight=0) for s, t in pairs),
         )

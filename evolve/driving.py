@@ -17,6 +17,7 @@ from sim.looks.looks import Looks
 from sim.looks.scaling import scaled_level
 from sim.scoring import Outcome
 from sim.simulator import Entrant, Simulator
+from sim.stage import Scale
 from sim.trial import TrialKey
 
 SUCCESS_SHARE = 0.4  # of fitness; the rest is progress
@@ -48,7 +49,8 @@ class Driving:
         levels = tuple(scaled_level(*size, self.simulator.looks, surfaces) for size in sizes)
         switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in robot.switches]
         outputs = OUTPUTS if STEERING in abilities else OUTPUTS[:1]
-        return embody(netlist, self._body.replace(retina=Retina(levels=levels)), switches, outputs)
+        body = self._body.replace(retina=Retina(levels=levels))
+        return embody(netlist, body, switches, outputs, Scale.of(robot.body).time)
 
     def scorer(self, netlist: Netlist) -> Scorer:
         entrant = Entrant(netlist)
@@ -78,7 +80,11 @@ def _fitness(outcome: Outcome) -> NDArray[np.float64]:
 
 
 def embody(
-    netlist: Netlist, body: Embodiment, switches: Sequence[str], outputs: tuple[str, ...]
+    netlist: Netlist,
+    body: Embodiment,
+    switches: Sequence[str],
+    outputs: tuple[str, ...],
+    slowness: float = 1,
 ) -> Unlocked:
     netlist = netlist.replace(
         inputs=(*switches, *body.retina.input_names),
@@ -90,4 +96,4 @@ def embody(
         for level in body.retina.levels
         if level.rows * level.columns > 1
     )
-    return Unlocked(netlist, pictures)
+    return Unlocked(netlist, pictures, slowness)

@@ -36,6 +36,7 @@ Scorer = Callable[[Candidates | None, str, Trials], Scores]
 class Unlocked:
     netlist: Netlist  # with every input and output that the stage offers
     pictures: tuple[NDArray[np.str_], ...] = ()  # input names as [row, column, channel]
+    slowness: float = 1  # how much longer than usual things take; slows a new module's clock
 
 
 class Problem(Protocol):

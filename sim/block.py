@@ -5,7 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from controller.kernel import LANES, Floats, Records, f32, new_record, new_records, new_rows
+from controller.kernel import (
+    LANES,
+    Floats,
+    Integers,
+    Records,
+    f32,
+    new_record,
+    new_records,
+    new_rows,
+)
 from robot.description import Robot
 from robot.retina import COLOUR, Eye
 from robot.switching import new_switchgear, whole_ticks
@@ -32,6 +41,8 @@ class Course:
         self.ticks = whole_ticks(run.seconds * Scale.of(robot.body).time, tick_hz)
         self.rules = Rules(stage, run, robot, self.ticks)
         self.kinds = _kinds(stage, run)
+        self.frames_a_tick = min(robot.frame_rate_hz / tick_hz, 1.0)
+        self.camera_delay_ticks = round(robot.camera.delay_s * tick_hz)
         # Steps short enough that the body cannot jump through a wall.
         self.steps_a_tick = math.ceil(2 * robot.body.speed_m_s / tick_hz / robot.body.radius_m)
 
@@ -71,10 +82,8 @@ class Block:
         )
 
     def senses(self, palette: Palette, eye: Eye, switch_rows: Sequence[int]) -> Senses:
-        robot = self.course.robot
-        frames_a_tick = min(robot.frame_rate_hz / robot.switching.tick_hz, 1.0)
+        frames_a_tick, delay_ticks = self.course.frames_a_tick, self.course.camera_delay_ticks
         frame_ticks = round(1 / frames_a_tick)
-        delay_ticks = 0
         return Senses(
             self.camera(palette),
             eye,
@@ -114,6 +123,6 @@ def _kinds(stage: Stage, run: Run) -> Records:
     return np.array(kinds, arena.KIND)
 
 
-def fill_lanes(count: int) -> np.ndarray:
+def fill_lanes(count: int) -> Integers:
     """Indices [block, lane] for `count` jobs; the last one repeats in any spare lanes."""
     return np.minimum(np.arange(math.ceil(count / LANES) * LANES), count - 1).reshape(-1, LANES)

@@ -60,7 +60,9 @@ class Rules:
 
     def _write_goal(self, record: Record, goal: Goal, stage: Stage) -> None:
         record["forbidden"] = goal.rule == "avoid"
-        record["hold_ticks"] = max(whole_ticks(goal.for_s, self._tick_hz), 1)
+        # A stalled motor heats up as fast on a slow robot as on a quick one.
+        for_s = goal.for_s if goal.thing == WALL else goal.for_s * self._scale.time
+        record["hold_ticks"] = max(whole_ticks(for_s, self._tick_hz), 1)
         if goal.rule == "cover":
             record["measure"], record["threshold"] = judge.CELLS, goal.cells
         elif goal.thing == WALL:

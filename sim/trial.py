@@ -22,7 +22,10 @@ from sim.stage import Scale, Stage
 MOTOR_SPEED_SPREAD = 0.10
 TURN_RATE_SPREAD = 0.10
 MOTOR_LAG_SPREAD = 0.5
-FRICTION = (0.1, 0.8)
+FRICTION = (0.3, 10.0)  # from sliding along a wall to sticking where it meets one
+# In body radii. The light sensor is above the floor, so it switches off the edge seen there.
+DARK_INSET, BRIGHT_INSET = (-0.25, 0.5), (-0.1, 0.2)
+WALL_SHADE = (0.0, 0.8)
 AIM_SPREAD_DEG = 2.0
 LIGHT_LEVEL_SPREAD, LIGHT_TINT_SPREAD = 0.20, 0.04
 ELSEWHERE_M = 1000.0  # where things wait that this trial does not use
@@ -80,7 +83,12 @@ def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial
         layout,
         _draw_chassis(robot, rng),
         aim_lens(robot.camera, yaw_deg, tilt_deg) | ({"row_scale": 0} if key.blind else {}),
-        lighting={**tints, "noise": looks.noise, "drift": looks.exposure_drift},
+        lighting=tints
+        | {
+            "noise": looks.noise,
+            "drift": looks.exposure_drift,
+            "wall_shade": rng.uniform(*WALL_SHADE),
+        },
         lateness=int(rng.integers(MOST_FRAMES_LATE + 1)),
         noise_seed=int(rng.integers(2**32)),
         stage=stage,
@@ -112,7 +120,9 @@ def _draw_chassis(robot: Robot, rng: np.random.Generator) -> dict[str, float]:
         "lag_s": body.motor_lag_s * _about_one(rng, MOTOR_LAG_SPREAD) + robot.write_time_s,
         "wheel_base": body.wheel_base_m * _about_one(rng, TURN_RATE_SPREAD),
         "radius": body.radius_m,
-        "friction": rng.uniform(*FRICTION),
+        "friction": math.exp(rng.uniform(*np.log(FRICTION))),
+        "dark_inset": body.radius_m * rng.uniform(*DARK_INSET),
+        "bright_inset": body.radius_m * rng.uniform(*BRIGHT_INSET),
     }
 
 

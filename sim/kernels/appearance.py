@@ -19,8 +19,10 @@ from controller.kernel import (
 )
 
 LIGHTING = np.dtype(
-    per_lane("red", "green", "blue", "noise", "drift", "exposure")
-    + [("random", np.uint32, (LANES,))]
+    [
+        *per_lane("red", "green", "blue", "noise", "drift", "exposure", "wall_shade"),
+        ("random", np.uint32, (LANES,)),
+    ]
 )
 FRAMES_A_CHANGE = 8  # one layer changes its sample this often
 DRIFT_KEPT = f32(0.97)  # from one frame to the next

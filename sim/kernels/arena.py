@@ -1,4 +1,4 @@
-"""The layout and the facts of each tick, as kernels read them. Every lane has a world of its own."""
+"""The layout and the facts of each tick, as kernels read them. Each lane has its own."""
 
 from typing import NamedTuple
 

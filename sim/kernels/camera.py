@@ -26,7 +26,7 @@ from controller.kernel import (
 )
 from robot.retina import add_colour
 from sim.kernels.appearance import Wardrobe, change_samples, expose
-from sim.kernels.arena import BAND, INVISIBLE, PATCH, POST, Arena
+from sim.kernels.arena import BAND, DARK, INVISIBLE, PATCH, POST, Arena
 from sim.kernels.senses import COS, SIN, X, Y
 
 # Rows are shares of the picture's height. `edge_slope` is the rightmost ray's right over ahead.
@@ -157,6 +157,15 @@ def _meet_wall(span: Record, seen: Record, wall: Record) -> None:
 
 
 @part
+def _shade_wall(span: Record, lighting: Record, band: Record) -> None:
+    """Whatever casts a shadow across the floor may cast it on the wall too."""
+    for lane in range(LANES):
+        rate = band.ahead[lane] + span.slope[lane] * band.right[lane]
+        in_band = span.nearness[lane] / band.c[lane] + rate > ZERO
+        span.share[lane] = lighting.wall_shade[lane] * f32(in_band)
+
+
+@part
 def _meet_post(camera: Camera, index: int, post: Record, colour: Record, column_count: int) -> None:
     """A column shows the one post that fills most of it."""
     span, seen, shown = camera.scratch, camera.thing_sightings[index], camera.post_colour
@@ -224,6 +233,11 @@ def _paint_uprights(camera: Camera, arena: Arena, column: int) -> None:
         _meet_wall(span, camera.wall_sightings[index], arena.walls[index])
     _span_upright(span, camera.lens)
     _paint(camera.canvas, span, surfaces[WALL_SURFACE, column])
+    for index in range(len(arena.things)):
+        kind = arena.kinds[index]
+        if kind.shape == BAND and kind.overhead == DARK and kind.surface != INVISIBLE:
+            _shade_wall(span, camera.lighting, camera.thing_sightings[index])
+            _paint(camera.canvas, span, surfaces[kind.surface, column])
 
     _begin_uprights(span, ZERO)
     any_post = False

@@ -20,8 +20,12 @@ GOAL = np.dtype(
     align=True,
 )
 VERDICT = np.dtype(
-    per_lane("over", "broken", "all_met", "ticks", "cell_count")
-    + [("visited", np.uint64, (LANES,)), ("cells_a_metre", f32), ("ends_when_met", f32)]
+    [
+        *per_lane("over", "broken", "all_met", "ticks", "cell_count"),
+        ("visited", np.uint64, (LANES,)),
+        ("cells_a_metre", f32),
+        ("ends_when_met", f32),
+    ]
 )
 
 

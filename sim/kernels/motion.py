@@ -19,7 +19,7 @@ from sim.kernels.arena import Arena
 
 CHASSIS = np.dtype(
     per_lane("left_top_speed", "right_top_speed", "reverse_ratio", "lag_s")
-    + per_lane("wheel_base", "radius", "friction")
+    + per_lane("wheel_base", "radius", "friction", "dark_inset", "bright_inset")
     + per_lane("left_speed", "right_speed", "step_x", "step_y", "bump_left", "bump_right")
 )
 SWITCH_TRAVEL_M = f32(0.002)

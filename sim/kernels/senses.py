@@ -37,8 +37,9 @@ def feel(moment: Record, facts: Record, chassis: Record, arena: Arena) -> None:
         thing, kind = arena.things[index], arena.kinds[index]
         if kind.overhead != UNLIT:
             shape, row = kind.shape, BRIGHT_ROW if kind.overhead == BRIGHT else DARK_ROW
+            inset = chassis.bright_inset if kind.overhead == BRIGHT else chassis.dark_inset
             for lane in range(LANES):
-                under = depth_in(thing, shape, lane, facts.x[lane], facts.y[lane]) > ZERO
+                under = depth_in(thing, shape, lane, facts.x[lane], facts.y[lane]) > inset[lane]
                 switches[row, lane] = max(switches[row, lane], ONE if under else ZERO)
 
 
