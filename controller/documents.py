@@ -6,13 +6,16 @@ import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_FAULTS_NAMED = 3
 _DRAFT = ".draft"
+
+# Small enough that sums of products of these stay finite in float32.
+Moderate = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class BadInputError(Exception):
@@ -53,7 +56,9 @@ class Versioned(Document):
     @classmethod
     def _refuse_other_versions(cls, data: Any) -> Any:
         version = data.get("version", 1) if isinstance(data, dict) else 1
-        if version not in range(1, cls.NEWEST_VERSION + 1):
+        if type(version) is not int or version < 1:
+            raise ValueError("version: must be a whole number from 1 up, without quotes")
+        if version > cls.NEWEST_VERSION:
             raise ValueError(
                 f"version: is {version!r}, but this trike reads up to version "
                 f"{cls.NEWEST_VERSION}; upgrade trike to open a newer file"
@@ -62,15 +67,25 @@ class Versioned(Document):
 
 
 def describe_faults(error: ValidationError) -> str:
+    # A list whose only item is faulty is also reported as too short, which would mislead.
+    found = [
+        fault
+        for fault in error.errors(include_url=False)
+        if fault["type"] != "too_short" or len(fault["input"]) < fault["ctx"]["min_length"]
+    ]
     faults = []
-    for fault in error.errors()[:MAX_FAULTS_NAMED]:
+    for fault in found[:MAX_FAULTS_NAMED]:
         field = ".".join(str(part) for part in fault["loc"])
         cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             cause = "unknown field"
+        elif fault["type"] == "model_type":
+            cause = "must be a table of named fields"
+        elif fault["type"] == "tuple_type":
+            cause = "must be a list"
         faults.append(f"{field}: {cause}" if field else cause)
-    if error.error_count() > MAX_FAULTS_NAMED:
-        faults.append(f"and {error.error_count() - MAX_FAULTS_NAMED} more")
+    if len(found) > MAX_FAULTS_NAMED:
+        faults.append(f"and {len(found) - MAX_FAULTS_NAMED} more")
     return "; ".join(faults)
 
 

@@ -1,7 +1,8 @@
 """Runs a Netlist, in the simulator and on the robot alike.
 
 In one tick each module, in order, makes all its updates; in one update each of its neurons runs
-once, in order. Links are summed in the order of the Netlist.
+once, in order. A port sums the links that hold for the whole tick and then those that carry pulses,
+each kind in the order of the Netlist.
 """
 
 from typing import NamedTuple
@@ -69,7 +70,7 @@ def run_network(plan: Plan, inputs: Floats, candidates: Candidates | None = None
 def _links_in_use(plan: Plan, weights: Floats) -> tuple[Records, Records, Floats]:
     """Leave out the links that no lane has: most of a template's are unused."""
     used = weights.any(axis=0)
-    frozen_count = len(plan.links) - len(used)
+    frozen_count = len(plan.links) - weights.shape[1]
     weight_rows = np.concatenate([np.full(frozen_count, SHARED), np.cumsum(used) - 1])
     kept = np.concatenate([np.ones(frozen_count, bool), used])[plan.link_connections]
     links, sums = plan.links[kept], plan.sums.copy()
@@ -89,7 +90,7 @@ def _copy_row(signals: Floats, source_row: int, target_row: int) -> None:
 
 
 @part
-def _add_up(network: Network, first_sum: int, end_sum: int) -> None:
+def _add_up(network: Network, first_sum: np.uint32, end_sum: np.uint32) -> None:
     signals, lane_weights = network.signals, network.lane_weights
     for index in range(first_sum, end_sum):
         total = network.sums[index]

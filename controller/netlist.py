@@ -7,12 +7,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from controller.documents import Document, Versioned, write_atomically
+from controller.documents import Document, Moderate, Versioned, write_atomically
 from controller.neurons.catalogue import NEURON_TYPES
 
 MAX_NEURONS = 10_000
 MAX_DELAY_TICKS = 100
-LINE_WIDTH = 160
+MAX_TRACE_TICKS = 100
 
 
 class Neuron(Document):
@@ -41,11 +41,12 @@ class Connection(Document):
     """From an input or a neuron, to a neuron's port or an output.
 
     Within a module and without delay it carries each pulse; otherwise, the mean over one tick.
+    A later module has not yet run in this tick, so what comes from it is at least one tick old.
     """
 
     source: str
     target: str
-    weight: Annotated[float, Field(ge=-1e6, le=1e6)]
+    weight: Moderate
     port: str = "input"
     delay_ticks: Annotated[int, Field(ge=0, le=MAX_DELAY_TICKS)] = 0
 
@@ -61,7 +62,7 @@ class Module(Document):
 class Trace(Document):
     """What the Netlist answered, from rest, on the machine that made it. One row a tick."""
 
-    inputs: tuple[tuple[float, ...], ...]
+    inputs: Annotated[tuple[tuple[Moderate, ...], ...], Field(max_length=MAX_TRACE_TICKS)]
     outputs: tuple[tuple[float, ...], ...]
 
 
@@ -128,10 +129,16 @@ def _readable_json(value: object, indent: str = "") -> str:
     """JSON with a neuron or a connection to a line."""
     flat = json.dumps(value, ensure_ascii=False)
     inner = indent + "  "
-    if isinstance(value, dict) and len(flat) > LINE_WIDTH:
+    if isinstance(value, dict) and _holds_a_list(value):
         lines = [f"{json.dumps(key)}: {_readable_json(item, inner)}" for key, item in value.items()]
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
         lines = [_readable_json(item, inner) for item in value]
     else:
         return flat
     return f"{flat[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{flat[-1]}"
+
+
+def _holds_a_list(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(_holds_a_list, value.values()))
+    return isinstance(value, list)

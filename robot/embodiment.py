@@ -72,4 +72,4 @@ class Brain:
     @property
     def pulses(self) -> Floats:
         """Each neuron's mean output over the last tick."""
-        return self._network.signals[self._plan.neurons["mean_row"], 0]
+        return self._network.signals[:, 0].take(self._plan.neurons["mean_row"])

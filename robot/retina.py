@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from controller.documents import Document
+from controller.documents import Document, Moderate
 from controller.kernel import (
     HALF,
     LANES,
@@ -62,8 +62,8 @@ class Level(Document):
 
     columns: Annotated[int, Field(ge=1, le=MAX_COLUMNS)]
     rows: Annotated[int, Field(ge=1, le=MAX_ROWS)]
-    offsets: tuple[float, ...]
-    gains: tuple[float, ...]
+    offsets: tuple[Moderate, ...]
+    gains: tuple[Moderate, ...]
 
     @classmethod
     def unscaled(cls, columns: int, rows: int) -> Self:
@@ -115,7 +115,8 @@ class Retina(Document):
         """The pixels that feed any of `inputs`, and the cells of the grid that each averages."""
         input_rows = {name: row for row, name in enumerate(inputs)}
         columns, rows = self.grid_size
-        pixels, taps = [], []
+        pixels = []
+        taps: list[tuple[np.intp, float]] = []
         for level in self.levels:
             shares = np.kron(_overlaps(level.rows, rows), _overlaps(level.columns, columns))
             targets = [input_rows.get(name, UNREAD) for name in level.input_names]
@@ -143,6 +144,12 @@ class Retina(Document):
             values[start : start + LANES] = lanes.T[: len(batch)]
         return values
 
+    @model_validator(mode="after")
+    def _names_each_input_once(self) -> Self:
+        if len({(level.columns, level.rows) for level in self.levels}) < len(self.levels):
+            raise ValueError("levels: two have the same size")
+        return self
+
 
 def _overlaps(pixels: int, cells: int) -> NDArray[np.float64]:
     """[pixel, cell]: the share of each pixel that each cell covers, along one axis."""
@@ -160,7 +167,7 @@ def show(eye: Eye, grids: NDArray[np.uint8]) -> None:
 
 @part
 def add_colour(
-    total: Records, index: int, colour: Records, cell: int, share: f32, keep: f32
+    total: Records, index: int, colour: Records, cell: int | np.int64, share: f32, keep: f32
 ) -> None:
     """total[index] = keep * total[index] + share * colour[cell]"""
     target, source = total[index], colour[cell]

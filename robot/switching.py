@@ -13,6 +13,7 @@ from robot.description import Robot
 FAULTS = ("", "pushing", "reversing", "chatter")
 PUSHING, REVERSING, CHATTER = f32(1), f32(2), f32(3)
 LONG_AGO_TICKS = 1e6
+NEVER_TICKS = 1e12
 
 SWITCHGEAR = np.dtype(
     per_lane("wish", "motor", "last_direction", "ticks_in_state", shape=(2,))
@@ -24,7 +25,7 @@ SWITCHGEAR = np.dtype(
 
 
 def whole_ticks(seconds: float, tick_hz: float) -> int:
-    return math.ceil(round(seconds * tick_hz, 6))
+    return math.ceil(round(min(seconds * tick_hz, NEVER_TICKS), 6))
 
 
 def new_switchgear(robot: Robot) -> Record:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from controller.documents import BadInputError
+from robot.description import Body
 from sim.stage import Stage, Thing
 
 PLACING_ATTEMPTS = 50
 LAYOUT_ATTEMPTS = 200
+BODY_RADIUS_M = Body().radius_m  # layouts are drawn for the default body, and then scaled
 
 
 class Pose(NamedTuple):
@@ -80,6 +82,9 @@ def _place(
                 continue
         place = Placed(thing, x_m, y_m, radius_m, height_m, facing_rad)
         inside = radius_m <= min(x_m, y_m) and max(x_m, y_m) <= arena_m - radius_m
+        gap_m = math.dist((x_m, y_m), start[:2]) - radius_m
+        if thing.shape == "post" and gap_m <= BODY_RADIUS_M:
+            continue
         if inside and not any(_overlap(place, other) for other in others):
             return place
     return None

@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from controller.documents import Document
+from controller.documents import Document, Moderate
 from robot.description import Body
 
 WALL = "wall"
 CELLS_A_SIDE = 8
 MAX_THINGS = 64
+MAX_SECONDS = 3600
 
 
 def _as_pair(value: Any) -> Any:
@@ -26,8 +27,8 @@ def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
 
 
 # One value, or the lowest and highest to draw from.
-Range = Annotated[tuple[float, float], BeforeValidator(_as_pair), AfterValidator(_ascending)]
-Positive = Annotated[float, Field(gt=0)]
+Range = Annotated[tuple[Moderate, Moderate], BeforeValidator(_as_pair), AfterValidator(_ascending)]
+Positive = Annotated[Moderate, Field(gt=0)]
 Size = Annotated[tuple[Positive, Positive], BeforeValidator(_as_pair), AfterValidator(_ascending)]
 Whole = Annotated[int, Field(ge=0, le=MAX_THINGS)]
 Count = Annotated[tuple[Whole, Whole], BeforeValidator(_as_pair), AfterValidator(_ascending)]
@@ -70,8 +71,8 @@ class Goal(Document):
 
     rule: Literal["reach", "dwell", "avoid", "cover"]
     thing: str | None = None
-    depth_m: float = 0
-    for_s: Annotated[float, Field(ge=0)] = 0
+    depth_m: Moderate = 0
+    for_s: Annotated[float, Field(ge=0, le=MAX_SECONDS)] = 0
     cells: Annotated[int, Field(ge=1, le=CELLS_A_SIDE**2)] | None = None
 
     @model_validator(mode="after")
@@ -80,17 +81,28 @@ class Goal(Document):
         for field in needed:
             if not getattr(self, field):
                 raise ValueError(f"the rule {self.rule!r} needs {field}")
+        for field in ["thing", "depth_m"] if self.rule == "cover" else ["cells"]:
+            if getattr(self, field):
+                raise ValueError(f"the rule {self.rule!r} takes no {field}")
         if self.thing == WALL and self.rule != "avoid":
             raise ValueError("the wall can only be avoided")
         return self
 
 
 class Run(Document):
-    """It ends when time is up, when a goal is broken, or, with nothing to avoid, when all are met."""
+    """It ends when time is up or a goal is broken; with nothing to avoid, once all are met."""
 
-    seconds: Annotated[float, Field(gt=0, le=3600)]
+    seconds: Annotated[float, Field(gt=0, le=MAX_SECONDS)]
     goals: Annotated[tuple[Goal, ...], Field(min_length=1)]
     without: tuple[str, ...] = ()  # things taken away; the judge remembers where they were
+
+    @model_validator(mode="after")
+    def _can_be_run(self) -> Self:
+        if WALL in self.without:
+            raise ValueError("without: the wall cannot be taken away")
+        if any(goal.for_s > self.seconds for goal in self.goals if goal.rule != "avoid"):
+            raise ValueError("goals: for_s is longer than the run")
+        return self
 
 
 class Stage(Document):
@@ -123,6 +135,19 @@ class Stage(Document):
         for axis, (low, high) in (("x_m", self.start.x_m), ("y_m", self.start.y_m)):
             if low < margin_m or high > self.arena_m - margin_m:
                 raise ValueError(f"start.{axis}: must leave {margin_m} m to the walls")
+        return self
+
+    @model_validator(mode="after")
+    def _asks_to_enter_no_post(self) -> Self:
+        posts, radius_m = {t.name for t in self.things if t.shape == "post"}, Body().radius_m
+        for run in self.runs:
+            solid = posts.difference(run.without)
+            for goal in run.goals:
+                if goal.rule != "avoid" and goal.thing in solid and goal.depth_m >= -radius_m:
+                    raise ValueError(
+                        f"runs: the robot's centre cannot enter the post {goal.thing!r}; "
+                        f"give a depth_m below {-radius_m}"
+                    )
         return self
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from controller.documents import BadInputError
 from robot.description import Robot
 from robot.recordings.labels import FLOOR
 from sim.block import Course
@@ -17,8 +18,9 @@ from sim.stage import WALL, Scale, Stage
 from sim.trial import Trial, TrialKey, draw_trial
 
 DISTANCE_M = (0.2, 0.5)
-OPEN_FLOOR_M = (0.9, 1.7)
+OPEN_FLOOR_SHARE = (0.45, 0.85)  # of the arena's side
 OFF_CENTRE_RAD = 0.3
+MAX_ATTEMPTS = 10_000
 
 
 class Stop(NamedTuple):
@@ -36,13 +38,16 @@ def tour(stages: Sequence[Stage], robot: Robot, seed: int, stops_a_surface: int)
 
 def _stops(surface: str, course: Course, seed: int) -> Iterator[Stop]:
     robot = course.robot
-    for number in itertools.count():
+    for number in range(MAX_ATTEMPTS):
         trial = draw_trial(course.stage, robot, Looks(), TrialKey(seed, f"tour {surface}", number))
         shown = [place for place in trial.layout.things if place.thing.surface == surface][:1]
         layout = trial.layout._replace(things=tuple(shown))
         rng = np.random.default_rng(trial.noise_seed)
-        span_m = OPEN_FLOOR_M if surface == FLOOR else DISTANCE_M
-        pose = _facing(layout, rng.uniform(*span_m) * Scale.of(robot.body).length, rng)
+        if surface == FLOOR:
+            distance_m = rng.uniform(*OPEN_FLOOR_SHARE) * layout.arena_m
+        else:
+            distance_m = rng.uniform(*DISTANCE_M) * Scale.of(robot.body).length
+        pose = _facing(layout, distance_m, rng)
         margin_m = robot.body.radius_m
         inside = all(margin_m < value < layout.arena_m - margin_m for value in pose[:2])
         if inside and (shown or surface in (FLOOR, WALL)):
@@ -52,6 +57,7 @@ def _stops(surface: str, course: Course, seed: int) -> Iterator[Stop]:
             yield Stop(
                 surface, course, dataclasses.replace(trial, layout=layout, lighting=lighting)
             )
+    raise BadInputError(f"stage {course.stage.name!r}: has no room to stand and face {surface!r}")
 
 
 def _facing(layout: Layout, distance_m: float, rng: np.random.Generator) -> Pose:
