@@ -17,10 +17,13 @@ from sim.looks.floor import HEIGHT, WIDTH, Floor, Mask, Sight, fit_floor
 from sim.looks.looks import COLUMNS, MAX_SAMPLES, ROWS, Looks
 from sim.looks.picking import MARKS, WALL, Scenery, find_surface, follow_pick
 from sim.looks.samples import background_of, measure_drift, measure_noise, strip_of
+from sim.looks.walls import walls_beyond
 
 UNLABELLED = ""
 # In a drive, a floor that strays further than this from its usual shades is something else.
 MAX_FLOOR_SHIFT = np.array([0.4, 0.12, 0.12])
+# Strips of the wall to take from these surfaces' frames, for each one from its own.
+WALLS_ELSEWHERE = {FLOOR: 0.3, "shadow": 0.15}
 
 Item = TypeVar("Item")
 
@@ -77,11 +80,15 @@ def survey_recordings(recordings: Sequence[Recording], robot: Robot) -> Survey:
 
     empty, unlabelled = shots.pop(FLOOR, []), shots.pop(UNLABELLED, [])
     plainest = empty or unlabelled or [shot for group in shots.values() for shot in group]
-    floor = fit_floor(np.stack([shot.image for shot in plainest]), robot.camera, empty=bool(empty))
+    floor = fit_floor(np.stack([shot.image for shot in plainest]), robot, empty=bool(empty))
     plain_sights = [floor.compare(shot.image) for shot in plainest]
     scenery = Scenery.of(floor, plain_sights)
     picks = _pick_all(shots, scenery.including(plain_sights) if empty else scenery, plain_sights)
     found = {name: [pick for pick in group if pick.mask.any()] for name, group in picks.items()}
+
+    if found.get(WALL):
+        elsewhere = {FLOOR: empty, "shadow": shots.get("shadow", [])}
+        found[WALL] = _with_other_walls(found[WALL], elsewhere, floor)
 
     bare = _on_usual_floor(empty, floor)
     mixed = _on_usual_floor(unlabelled if empty else plainest, floor)
@@ -95,7 +102,7 @@ def survey_recordings(recordings: Sequence[Recording], robot: Robot) -> Survey:
         looks = looks.replace(noise=max(noises))
     sights = [floor.compare(shot.image) for shot in bare + mixed]
     if len(sights) > 1:
-        sights += [pick.sight for group in found.values() for pick in group]
+        sights += [pick.sight for group in picks.values() for pick in group if pick.mask.any()]
         looks = looks.replace(exposure_drift=measure_drift(sights))
     return Survey(
         looks,
@@ -155,6 +162,20 @@ def _sight_of(surface: str, shot: Shot, floor: Floor, plain: Sequence[Sight]) ->
     if covered or np.any(np.abs(sight.gain) > limits + np.array([0.5, 0, 0])):
         return floor.compare(shot.image, gain=np.zeros(3))
     return sight
+
+
+def _with_other_walls(
+    own: list[Pick], elsewhere: dict[str, list[Shot]], floor: Floor
+) -> list[Pick]:
+    others, known = [], [(pick.sight, pick.mask) for pick in own]
+    for surface, shots in elsewhere.items():
+        sights = [floor.compare(shot.image) for shot in shots]
+        picks = map(
+            Pick, (shot.frame for shot in shots), sights, walls_beyond(sights, known, floor)
+        )
+        count = round(WALLS_ELSEWHERE[surface] * min(len(own), MAX_SAMPLES))
+        others += spread([pick for pick in picks if pick.mask.any()], count)
+    return spread(own, MAX_SAMPLES - len(others)) + others
 
 
 def _strips(picks: Sequence[Pick], floor: Floor) -> Image:

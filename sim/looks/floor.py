@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.description import Camera
+from robot.description import Camera, Robot
 from robot.recordings.log import Image
+from sim.stage import Scale
 
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
@@ -23,8 +24,10 @@ BLACK_LEVEL = 10.0
 TO_SHADES = np.array([[1 / 3, 1 / 3, 1 / 3], [1 / 2, -1 / 2, 0], [-1 / 4, -1 / 4, 1 / 2]])
 # However even a floor is, smaller differences than these do not count.
 MIN_TOLERANCE = np.array([0.10, 0.04, 0.04])
+# Distances are for the default robot, and grow with a larger one.
 # Nothing that is being recorded stands nearer than this, so these rows show the floor's exposure.
 CLEAR_M, MIN_CLEAR_ROWS = 0.15, 6
+REACH_M = 0.6  # Nor farther than this.
 NEAR_ROWS = HEIGHT // 3
 
 
@@ -69,6 +72,8 @@ class Floor:
     distance_m: Floats  # To the floor that each row faces; infinite above the horizon.
     shades: Floats  # At each pixel, as if the floor filled the frame.
     tolerance: Floats  # How far its texture and the camera's noise stray, in shades.
+    clear_m: float
+    reach_m: float
 
     @property
     def horizon(self) -> int:
@@ -88,7 +93,7 @@ class Floor:
         return ~np.logical_or.accumulate(floor_seen, axis=0)
 
     def _gain(self, difference: Floats) -> Floats:
-        clear_rows = max(MIN_CLEAR_ROWS, int((self.distance_m < CLEAR_M).sum()))
+        clear_rows = max(MIN_CLEAR_ROWS, int((self.distance_m < self.clear_m).sum()))
         gain = np.median(difference[-clear_rows:], axis=(0, 1))
         near = difference[-NEAR_ROWS:]
         alike = self._contrast(near - gain) <= 1
@@ -98,20 +103,23 @@ class Floor:
         return np.asarray(np.linalg.norm(difference / self.tolerance, axis=-1))
 
 
-def fit_floor(images: Image, camera: Camera, *, empty: bool) -> Floor:
+def fit_floor(images: Image, robot: Robot, *, empty: bool) -> Floor:
     """Learn the floor from frames whose nearest rows mostly show it, or only it if `empty`."""
     shades = np.stack([to_shades(blur(image, 0.7)) for image in images])
     levels = np.median(shades[:, -NEAR_ROWS:], axis=(1, 2), keepdims=True)
     typical = np.median(shades - levels, axis=0) + np.median(levels, axis=0)
-    distance_m = _row_distances_m(camera)
-    shading = _fit_shading(typical, camera, distance_m)
+    distance_m, size = _row_distances_m(robot.camera), Scale.of(robot.body).length
+    # A camera on a mast sees nothing near, so things are set farther off for it too.
+    stretch = max(size, robot.camera.height_m / Camera().height_m)
+    shading = _fit_shading(typical, robot.camera, far_rows=int((distance_m > stretch).sum()))
     strays = (shades - shading)[:, -NEAR_ROWS:]
     strays = np.abs(strays - np.median(strays, axis=(1, 2), keepdims=True))
     # Either is about four standard deviations of an even texture. The first also spans a floor
     # of two colours; the second is not misled by whatever lies on the floor.
     share, factor = (0.75, 3.5) if empty else (0.4, 7.5)
     spread = factor * np.quantile(strays, share, axis=(0, 1, 2))
-    return Floor(distance_m, shading, np.maximum(spread, MIN_TOLERANCE))
+    tolerance = np.maximum(spread, MIN_TOLERANCE)
+    return Floor(distance_m, shading, tolerance, CLEAR_M * size, REACH_M * stretch)
 
 
 def _tangents(camera: Camera) -> tuple[Floats, Floats]:
@@ -126,7 +134,7 @@ def _row_distances_m(camera: Camera) -> Floats:
     return np.where(dip > 0, camera.height_m / np.tan(np.maximum(dip, 1e-9)), np.inf)
 
 
-def _fit_shading(typical: Floats, camera: Camera, distance_m: Floats) -> Floats:
+def _fit_shading(typical: Floats, camera: Camera, far_rows: int) -> Floats:
     """Fit a slope and a vignette to the nearest rows, then to farther ones while they agree."""
     x, y = np.meshgrid(*_tangents(camera))
     x, y = (axis / np.hypot(x, y).max() for axis in (x, y))
@@ -135,7 +143,7 @@ def _fit_shading(typical: Floats, camera: Camera, distance_m: Floats) -> Floats:
     # A slope that the near rows barely hint at must not be carried up to the horizon.
     stiffness = np.diag([0, 0.02, 0.5, 0.5, 1.0])
     fitted = np.broadcast_to(np.median(typical[-NEAR_ROWS:], axis=(0, 1)), typical.shape)
-    last_top = min(int((distance_m > 1).sum()), HEIGHT - NEAR_ROWS)
+    last_top = min(far_rows, HEIGHT - NEAR_ROWS)
     for top in [HEIGHT - NEAR_ROWS] * 5 + list(range(HEIGHT - NEAR_ROWS, last_top - 1, -2)):
         error = np.linalg.norm((typical - fitted) / MIN_TOLERANCE, axis=-1)
         limit = max(0.6, 3 * float(np.median(error[-NEAR_ROWS:])))

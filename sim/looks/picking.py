@@ -9,18 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot.recordings.recording import Box
-from sim.looks.floor import HEIGHT, WIDTH, Floats, Floor, Mask, Sight
+from sim.looks.floor import HEIGHT, MIN_TOLERANCE, WIDTH, Floats, Floor, Mask, Sight, blur
+from sim.looks.regions import best_region, between, core, joined_to, opened
 
 WALL = "wall"
 # Marks lie flat on the floor. The sign is that of their brightness against it, where known.
 MARKS = {"shadow": -1, "light": +1, "trail": 0}
-REACH_M = 0.6
 MIN_PIXELS = 10
 MIN_NOVELTY = 0.7
 # As a logarithm of brightness: whatever is darker than this is black, not shaded.
 DEEPEST_SHADOW = 1.1
 # Below this share of frames with a find, the surface is taken to resemble the scenery.
 MIN_FOUND_SHARE = 0.25
+# A shadow is taken to go on this far behind its edge, as a share of the reach.
+SHADOW_DEPTH = 0.5
 COLOUR_BINS = 32
 BIN_WIDTHS = np.array([0.14, 0.05, 0.05])
 
@@ -47,7 +49,9 @@ class Scenery:
     @cached_property
     def attention(self) -> Floats:
         """How likely each pixel is to show something that was set before the robot."""
-        rows = (self.floor_share**2 + 0.02) / (1 + (self.floor.distance_m / (1.2 * REACH_M)) ** 6)
+        rows = (self.floor_share**2 + 0.02) / (
+            1 + (self.floor.distance_m / (1.2 * self.floor.reach_m)) ** 6
+        )
         return np.outer(rows, np.exp(-2 * np.linspace(-1, 1, WIDTH) ** 2))
 
     def novelties(self, sights: Sequence[Sight]) -> list[Floats]:
@@ -86,9 +90,9 @@ def follow_pick(sight: Sight, box: Box, floor: Floor) -> Mask:
     if inside.sum() == 1:
         apart = (sight.difference - sight.difference[inside]) / floor.tolerance
         limit = max(0.5, 0.3 * float(sight.contrast[top, left]))
-        return _core(_best_region(np.linalg.norm(apart, axis=-1) <= limit, inside.astype(float)))
+        return core(best_region(np.linalg.norm(apart, axis=-1) <= limit, inside.astype(float)))
     standing_out = inside & ~sight.is_floor
-    return _core(standing_out if standing_out.sum() >= inside.sum() / 10 else inside)
+    return core(standing_out if standing_out.sum() >= inside.sum() / 10 else inside)
 
 
 def _find(surface: str, sight: Sight, scenery: Scenery, novelty: Floats, *, strict: bool) -> Mask:
@@ -105,15 +109,39 @@ def _find(surface: str, sight: Sight, scenery: Scenery, novelty: Floats, *, stri
     # Farther up, a low wall or object gives way to the room behind it.
     candidates &= scenery.attention.max(axis=1, keepdims=True) >= 0.02 * scenery.attention.max()
     worth = scenery.attention * novelty**2
-    region = _best_region(_opened(candidates), worth * np.minimum(sight.contrast, 4))
+    region = best_region(opened(candidates), worth * np.minimum(sight.contrast, 4))
     if region.sum() < MIN_PIXELS:
         return np.zeros_like(region)
     if surface not in MARKS:
         region = _without_cast_shadow(region, sight, scenery.floor, worth)
-    if surface in MARKS or surface == WALL:
-        # Leave out penumbra, glare and uneven light, which fade into the floor.
-        region &= sight.contrast >= 0.6 * _weighted_quantile(sight.contrast, worth * region, 0.8)
-    return _without_fringe(_core(region), sight)
+    # Leave out penumbra, glare and uneven light, which fade into the floor. Objects may be gaudy.
+    faintest = 0.6 if surface in MARKS or surface == WALL else 0.2
+    region &= sight.contrast >= faintest * _weighted_quantile(sight.contrast, worth * region, 0.8)
+    region = _without_fringe(core(region), sight)
+    if not region.any() or surface in ("light", "trail"):
+        return region
+    like = _like(region, sight)
+    if surface == "shadow":
+        like &= _just_behind_edge(joined_to(region, like), scenery.floor)
+    elif surface != WALL:
+        # An object rises from its foot. If it matches the wall, nothing shows where it ends.
+        like &= region.any(axis=0) & is_novel
+    return region | core(joined_to(region, like))
+
+
+def _like(region: Mask, sight: Sight) -> Mask:
+    """Whatever has the region's colour. It mends holes, and reaches above where a search ends."""
+    smooth = blur(sight.difference, 1)
+    colour = np.median(smooth[region], axis=0) / MIN_TOLERANCE
+    apart = np.linalg.norm(smooth / MIN_TOLERANCE - colour, axis=-1)
+    return opened(~sight.is_floor & (apart <= 0.3 * np.linalg.norm(colour)))
+
+
+def _just_behind_edge(shadow: Mask, floor: Floor) -> Mask:
+    """Farther off stands a wall, which the same canopy darkens."""
+    distance_m = floor.distance_m[:, None]
+    edge_m = np.where(shadow, distance_m, np.inf).min(axis=0)
+    return np.asarray((distance_m < edge_m + SHADOW_DEPTH * floor.reach_m) & np.isfinite(edge_m))
 
 
 def _candidates(surface: str, sight: Sight) -> Mask:
@@ -121,15 +149,8 @@ def _candidates(surface: str, sight: Sight) -> Mask:
         # Knowing which way the brightness goes, a fainter difference will do.
         return (sign * sight.difference[..., 0] > 0) & (sight.contrast > 0.7)
     if surface in MARKS:
-        return ~sight.is_floor & (_between(sight.is_floor) | _between(sight.is_floor.T).T)
+        return ~sight.is_floor & (between(sight.is_floor) | between(sight.is_floor.T).T)
     return ~sight.is_floor
-
-
-def _between(is_floor: Mask) -> Mask:
-    """The pixels that have floor both before and after them in their row."""
-    is_floor = _opened(is_floor)
-    before = np.logical_or.accumulate(is_floor, axis=1)
-    return np.asarray(before & np.logical_or.accumulate(is_floor[:, ::-1], axis=1)[:, ::-1])
 
 
 def _of_one_colour(masks: Sequence[Mask], sights: Sequence[Sight], scenery: Scenery) -> list[Mask]:
@@ -156,7 +177,7 @@ def _without_cast_shadow(region: Mask, sight: Sight, floor: Floor, worth: Floats
     brightness = sight.difference[..., 0]
     tint = np.linalg.norm(sight.difference[..., 1:] / floor.tolerance[1:], axis=-1)
     shaded = (brightness < 0) & (brightness > -DEEPEST_SHADOW) & (tint <= 1.5)
-    rest = _opened(region & ~shaded)
+    rest = opened(region & ~shaded)
     return rest if worth[rest].sum() > 0.15 * worth[region].sum() else region
 
 
@@ -169,28 +190,10 @@ def _without_fringe(region: Mask, sight: Sight) -> Mask:
 
 
 def _beyond_reach(floor: Floor) -> Mask:
-    bottom = max(2, int((floor.distance_m > REACH_M).sum()))
+    bottom = max(2, int((floor.distance_m > floor.reach_m).sum()))
     band = np.zeros((HEIGHT, WIDTH), bool)
     band[max(0, bottom - HEIGHT // 12) : bottom, WIDTH // 4 : -WIDTH // 4] = True
     return band
-
-
-def _opened(mask: Mask) -> Mask:
-    """Without specks and hairlines, such as the blend of two colours along an edge."""
-    kernel = np.ones((3, 3), np.uint8)
-    return np.asarray(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, kernel), bool)
-
-
-def _best_region(mask: Mask, worth: Floats) -> Mask:
-    _, regions = cv2.connectedComponents(mask.astype(np.uint8), connectivity=4)
-    totals = np.bincount(regions.ravel(), (worth * mask).ravel())
-    return np.asarray(mask & (regions == totals.argmax()))
-
-
-def _core(region: Mask) -> Mask:
-    """Without the rim, where blur mixes in the surroundings, unless the rim is all there is."""
-    depth = cv2.distanceTransform(region.astype(np.uint8), cv2.DIST_L1, 3)
-    return np.asarray(region & (depth >= min(2, depth.max())))
 
 
 def _colour_bins(sight: Sight) -> tuple[NDArray[np.intp], ...]:
