@@ -12,6 +12,7 @@ from drivers.connection import Connection
 
 Switch = Literal["bump_left", "bump_right", "dark", "bright"]
 SWITCHES: tuple[Switch, ...] = get_args(Switch)
+LIGHT_SWITCHES: tuple[Switch, ...] = ("dark", "bright")
 Channel = Annotated[int, Field(ge=1, strict=True)]  # As printed on the board.
 
 _BOARDS_WITHOUT_RELAYS = ("arduino", "gpio", "k8055")
@@ -51,7 +52,7 @@ class Device(Document):
 class Camera(Device):
     driver: str = "webcam"
     frame_rate_hz: Annotated[float, Field(ge=1, le=1000)] | None = None
-    # How much older a frame is, when it is used, than one frame period.
+    # How much older a frame is, when it is used, than one frame period (or tick, if longer).
     delay_s: Annotated[float, Field(ge=0, le=2)] = 0.0
     height_m: Annotated[float, Field(ge=0.01, le=2)] = 0.10
     tilt_deg: Annotated[float, Field(ge=-10, le=60)] = 20.0
@@ -129,6 +130,11 @@ class Inputs(Document):
         return self
 
 
+class LightSensor(Document):
+    # The outputs that calibration saw switch in their own light, and in no other.
+    proved: tuple[Literal["dark", "bright"], ...] = ()
+
+
 class Switching(Document):
     tick_hz: Annotated[float, Field(ge=2, le=100)] = 10.0
     hold_s: Annotated[float, Field(ge=0, le=2)] = 0.2
@@ -152,6 +158,7 @@ class Robot(Versioned):
     board: Board = Field(default_factory=Board)
     motors: Motors = Field(default_factory=Motors)
     inputs: Inputs | None = None
+    light_sensor: LightSensor = LightSensor()
     switching: Switching = Switching()
     limits: Limits = Limits()
 

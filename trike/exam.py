@@ -7,13 +7,15 @@ from typing import Self
 
 from controller.documents import BadInputError
 from controller.netlist import Netlist
+from deploy.preflight import fit_robot, require_safe_to_arm
 from evolve.job import Job, Origin
 from evolve.run import Result, final_results
 from evolve.schedule import Step, read_schedule
+from robot.description import Robot
 from robot.embodiment import read_netlist
 from robot.recordings import open_recording
 from trike import jobs, stand_in
-from trike.robot_file import read_robot_file
+from trike.robot_file import naming, read_robot_file
 from trike.terminal import progress
 
 
@@ -22,6 +24,8 @@ class Exam:
     netlist: Netlist
     job: Job
     stages: Sequence[str]
+    netlist_file: Path
+    robot_file: Path  # The Netlist's own file, where no other was named.
 
     @classmethod
     def prepare(
@@ -50,7 +54,7 @@ class Exam:
         if unknown := [stage for stage in stages if stage not in possible]:
             raise BadInputError(f"--stage: {unknown[0]!r} is not among {', '.join(possible)}")
         usual = [stage for stage in possible if not own or stage in own.stages]
-        return cls(netlist, job, stages or usual)
+        return cls(netlist, job, stages or usual, netlist_file, robot_file or netlist_file)
 
     @property
     def steps(self) -> list[Step]:
@@ -58,15 +62,21 @@ class Exam:
             raise BadInputError("--on: imitation is scored on recordings only; name a --schedule")
         return [step for step in self.job.schedule.stages if step.name in self.stages]
 
+    def fitted_robot(self) -> Robot:
+        """Refuses what `trike deploy` would refuse to arm."""
+        with naming(self.robot_file):
+            robot = fit_robot(self.job.robot, self.netlist, self.netlist_file)
+            require_safe_to_arm(robot)
+        return robot
+
     def in_simulator(self, count: int) -> dict[str, Result]:
         return final_results(self.job.problem(), self.netlist, self.stages, count)
 
     def on_stand_in(self, venue: str, room: str | None, count: int) -> dict[str, Result]:
-        build, results = stand_in.builder(venue, room), {}
+        """The robot is the stand-in's true body, whatever the Netlist evolved with."""
+        build, true, results = stand_in.builder(venue, room), self.fitted_robot(), {}
         for step in self.steps:
             progress.print(f"{step.name}: {count} trials through the drivers")
-            journeys = stand_in.drive_trials(
-                build, self.job.robot, self.netlist, step, self.job.seed, count
-            )
+            journeys = stand_in.drive_trials(build, true, self.netlist, step, self.job.seed, count)
             results[step.name] = stand_in.result_of(journeys)
         return results

@@ -1,4 +1,8 @@
-"""Recording and driving with a simulated body in the robot's place, through the real drivers."""
+"""Recording and driving with a simulated body in the robot's place, through the real drivers.
+
+A robot has two descriptions here. The `true` one builds the body, the arena and the emulators. The
+`described` one is its robot.toml: all that the runtime, the recording and so evolution may know.
+"""
 
 import functools
 import multiprocessing
@@ -21,6 +25,7 @@ from evolve.problem import FINAL
 from evolve.run import Result
 from robot.bench import Bench
 from robot.description import Board, Camera, Robot
+from robot.embodiment import Embodiment
 from sim.block import Course
 from sim.layout import Layout, Pose
 from sim.looks.looks import Looks
@@ -68,12 +73,17 @@ def builder(venue: str, room: str | None) -> Builder:
 
 
 def record_tour(
-    build: Builder, robot: Robot, stages: Sequence[Stage], folder: Path, seed: int
+    build: Builder,
+    true: Robot,
+    stages: Sequence[Stage],
+    folder: Path,
+    seed: int,
+    described: Robot | None = None,
 ) -> None:
     """What `trike record` asks of a user: show the robot each surface from several places."""
-    stops = list(tour(stages, robot, seed, STOPS_A_SURFACE))
+    stops = list(tour(stages, true, seed, STOPS_A_SURFACE))
     body = build(stops[0].course, stops[0].trial)
-    with simulated_rig(Bench(robot, SimulatedClock(), body)) as rig:
+    with simulated_rig(Bench(true, SimulatedClock(), body), described) as rig:
         rig.lock_camera()
         with rig.open_log(folder, "record") as log:
             for stop in stops:
@@ -84,7 +94,7 @@ def record_tour(
 
 def drive_trials(
     build: Builder,
-    robot: Robot,
+    true: Robot,
     netlist: Netlist,
     stage: Stage,
     seed: int,
@@ -96,7 +106,8 @@ def drive_trials(
     Many trials are shared among new processes, by default one for each core, and these import
     the main script: it needs an `if __name__ == "__main__"` guard.
     """
-    drive = functools.partial(_drive_trial, build, robot, netlist, stage, seed)
+    true = true.replace(switching=Embodiment.of(netlist).description.switching)
+    drive = functools.partial(_drive_trial, build, true, netlist, stage, seed)
     processes = processes or min(numba.config.NUMBA_NUM_THREADS, count // TRIALS_WORTH_A_PROCESS)
     if processes <= 1:
         return [drive(number) for number in range(count)]
@@ -116,10 +127,10 @@ def _leave_ctrl_c_to_the_parent() -> None:
 
 
 def _drive_trial(
-    build: Builder, robot: Robot, netlist: Netlist, stage: Stage, seed: int, number: int
+    build: Builder, true: Robot, netlist: Netlist, stage: Stage, seed: int, number: int
 ) -> list[Journey]:
-    pilot, courses = NetlistPilot(netlist), [Course(stage, run, robot) for run in stage.runs]
-    trial = draw_trial(stage, robot, Looks(), TrialKey(seed, FINAL, number))
+    pilot, courses = NetlistPilot(netlist), [Course(stage, run, true) for run in stage.runs]
+    trial = draw_trial(stage, true, Looks(), TrialKey(seed, FINAL, number))
     return [_drive(build(course, trial), pilot, netlist, course, trial) for course in courses]
 
 

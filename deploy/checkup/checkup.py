@@ -30,6 +30,11 @@ class CheckFailedError(Exception):
     """The message gives the likely cause and the cure."""
 
 
+def require_no_fault(outcome: Outcome) -> None:
+    if outcome.fault:
+        raise CheckFailedError(f"{outcome.fault.name}: {outcome.fault.detail}")
+
+
 @dataclass
 class Checkup:
     robot: Robot
@@ -213,5 +218,4 @@ class Checkup:
 
     def _require_no_fault(self, outcome: Outcome) -> None:
         self.on_ending(self.rig, outcome)
-        if outcome.fault:
-            raise CheckFailedError(f"{outcome.fault.name}: {outcome.fault.detail}")
+        require_no_fault(outcome)

@@ -10,6 +10,7 @@ from sim.twin.materials import Material
 Triple = tuple[float, float, float]
 
 WHITE = (1.0, 1.0, 1.0)
+CALIBRATION_DISC = Material((28, 28, 30))  # black card
 
 
 class Lamp(NamedTuple):
@@ -30,6 +31,8 @@ class Room(NamedTuple):
     def material(self, surface: str) -> Material:
         if surface in self.surfaces:
             return self.surfaces[surface]
+        if surface == "disc":
+            return CALIBRATION_DISC
         hue = hashlib.sha256(surface.encode()).digest()[0] / 256
         red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb(hue, 0.7, 0.8))
         return Material((red, green, blue))

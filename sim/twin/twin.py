@@ -31,10 +31,10 @@ class Twin:
         self._names = [thing.name for thing in course.stage.things]
 
         rng = np.random.default_rng([trial.noise_seed, *b"twin"])
-        left, right = rng.uniform(1 - MOTOR_SPREAD, 1 + MOTOR_SPREAD, 2).tolist()
-        self.motor_strengths = (left, right)
-        # A recording tour is one sitting, with the camera and the light as they usually are.
+        # A recording or a calibration is one sitting, with everything as it usually is.
         varies = any(trial.lighting[colour] != 1 for colour in ("red", "green", "blue"))
+        left, right = (1 + varies * rng.uniform(-MOTOR_SPREAD, MOTOR_SPREAD, 2)).tolist()
+        self.motor_strengths = (left, right)
         yaw_deg, tilt_deg = varies * rng.uniform(-AIM_SPREAD_DEG, AIM_SPREAD_DEG, 2)
         self._level = 1 + varies * rng.uniform(-LIGHT_SPREAD, LIGHT_SPREAD)
         light = self._level * (1 + varies * rng.uniform(-TINT_SPREAD, TINT_SPREAD, 3))

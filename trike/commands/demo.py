@@ -5,7 +5,7 @@ import itertools
 import time
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,7 +19,12 @@ from trike.terminal import (
     progress,
 )
 
+if TYPE_CHECKING:
+    from robot.description import Robot
+    from trike.stand_in import Builder
+
 TRIALS_DRAWN = 3
+DEFAULT_TRIALS = {"virtual": TRIALS_DRAWN, "twin": 20}  # The twin's decide the exit status.
 
 
 class StandIn(StrEnum):
@@ -39,8 +44,8 @@ def demo(
     room: RoomOption = None,
     robot_file: RobotOption = None,
     trials: Annotated[
-        int, typer.Option(min=1, max=100_000, help="Deployments for each stage.")
-    ] = TRIALS_DRAWN,
+        int | None, typer.Option(min=1, max=100_000, help="Deployments for each stage.")
+    ] = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
@@ -55,36 +60,40 @@ def demo(
     from trike.paths_picture import draw_paths
     from trike.robot_file import naming, read_robot_file
 
-    schedule, robot = read_schedule("default"), stand_in.serial_robot()
+    schedule, true = read_schedule("default"), stand_in.serial_robot()
     if robot_file:
-        robot, _ = read_robot_file(robot_file)
+        true, _ = read_robot_file(robot_file)
         with naming(robot_file):
-            require_safe_to_arm(robot)
-    steps = schedule.within_reach(robot)
+            require_safe_to_arm(true)
+    steps = schedule.within_reach(true)
     names = stages_until([step.name for step in steps], until)
     build = stand_in.builder(on, room)
     out = out or _new_folder()
     claim_folder(out)
 
+    robot = _calibrated(build, true, seed, out / "robot.toml") if on == StandIn.TWIN else true
+
     progress.print(f"Recording from the {on} robot into {out / 'recording'}")
-    stand_in.record_tour(build, robot, schedule.stages, out / "recording", seed)
+    stand_in.record_tour(build, true, schedule.stages, out / "recording", seed, robot)
 
     progress.print("Evolving from those images")
     job = jobs.make_job(schedule, robot, [open_recording(out / "recording")], seed)
     finished = evolving.run_with_progress(job, out, until)
 
     progress.print("Deploying through the drivers")
-    drive = functools.partial(stand_in.drive_trials, build, robot, finished.netlist)
-    journeys = {s.name: drive(s, seed, trials) for s in steps[: len(names)]}
+    drive = functools.partial(stand_in.drive_trials, build, true, finished.netlist)
+    journeys = {s.name: drive(s, seed, trials or DEFAULT_TRIALS[on]) for s in steps[: len(names)]}
     deployed = {name: stand_in.result_of(driven) for name, driven in journeys.items()}
     draw_paths(
         {name: driven[:TRIALS_DRAWN] for name, driven in journeys.items()}, out / "paths.png"
     )
 
+    verdict = deployed if on == StandIn.TWIN else finished.results
     summary = {
         "on": on,
         "netlist": str(out / NETLIST_FILE),
-        "stages": evolving.results_as_json(finished.results),
+        "stages": evolving.results_as_json(verdict),
+        "simulator": evolving.results_as_json(finished.results),
         "deployed": evolving.results_as_json(deployed),
         "picture": str(out / "paths.png"),
         "seconds": round(time.perf_counter() - began_s, 2),
@@ -94,8 +103,25 @@ def demo(
         evolving.results_table({"simulator": finished.results, "deployed": deployed}),
         f"Saved {summary['netlist']} and {summary['picture']} in {summary['seconds']:.0f} s",
         as_json=as_json,
-        succeeded=evolving.passes(finished.results, job) and not finished.out_of_neurons,
+        succeeded=evolving.passes(verdict, job)
+        and (on == StandIn.TWIN or not finished.out_of_neurons),
     )
+
+
+def _calibrated(build: "Builder", true: "Robot", seed: int, path: Path) -> "Robot":
+    """It comes before recording, because a recording carries the robot's description."""
+    from controller.documents import write_atomically
+    from trike.robot_file import update_robot_file
+    from trike.robot_template import commented_toml
+    from trike.stand_in_user import calibrate_stand_in
+
+    progress.print(f"Calibrating the twin with a simulated tape measure into {path}")
+    sitting = calibrate_stand_in(build, true, seed)
+    write_atomically(path, commented_toml(sitting.rig.robot))
+    update_robot_file(path, sitting.robot)
+    for step, reason in sitting.left_out.items():
+        progress.print(f"Not measured: {step}: {reason}")
+    return sitting.robot
 
 
 def _new_folder() -> Path:

@@ -42,6 +42,8 @@ def evaluate(
     from trike.exam import Exam
 
     exam = Exam.prepare(netlist_file, schedule, stages or [], paths or [], robot_file, seed)
+    if on != Venue.SIM:
+        exam.fitted_robot()  # Refuses before any work is done.
     count = trials or DEFAULT_TRIALS[on]
     columns = {"sim": exam.in_simulator(count if on == Venue.SIM else DEFAULT_TRIALS[Venue.SIM])}
     if on != Venue.SIM:
