@@ -13,9 +13,10 @@ from robot.recordings import Frame, Recording, Skipped, load_frames
 from robot.recordings.images import decode_frames
 from robot.recordings.labels import FLOOR, surface_name
 from robot.recordings.log import Image
+from sim.looks.corrections import find_corrected
 from sim.looks.floor import HEIGHT, WIDTH, Floor, Mask, Sight, fit_floor
 from sim.looks.looks import COLUMNS, MAX_SAMPLES, ROWS, Looks
-from sim.looks.picking import MARKS, WALL, Scenery, find_surface, follow_pick
+from sim.looks.picking import MARKS, WALL, Scenery, beyond_reach
 from sim.looks.samples import background_of, measure_drift, measure_noise, strip_of
 from sim.looks.walls import walls_beyond
 
@@ -141,13 +142,8 @@ def _pick_all(
     for surface in sorted(shots, key=lambda name: (name != WALL, name)):
         frames = [shot.frame for shot in shots[surface]]
         sights = [_sight_of(surface, shot, scenery.floor, plain) for shot in shots[surface]]
-        masks = find_surface(surface, sights, scenery)
-        picks[surface] = [
-            Pick(
-                frame, sight, follow_pick(sight, frame.pick, scenery.floor) if frame.pick else mask
-            )
-            for frame, sight, mask in zip(frames, sights, masks, strict=True)
-        ]
+        masks = find_corrected(surface, sights, [frame.pick for frame in frames], scenery)
+        picks[surface] = list(map(Pick, frames, sights, masks))
         if surface == WALL:
             scenery = scenery.including(sights)
     return picks
@@ -159,9 +155,12 @@ def _sight_of(surface: str, shot: Shot, floor: Floor, plain: Sequence[Sight]) ->
     limits = np.maximum(3 * np.std([other.gain for other in plain], axis=0), [0.25, 0.15, 0.15])
     # Automatic exposure would brighten the floor beside a shadow, never darken it.
     covered = MARKS.get(surface, 0) * sight.gain[0] > limits[0]
-    if covered or np.any(np.abs(sight.gain) > limits + np.array([0.5, 0, 0])):
-        return floor.compare(shot.image, gain=np.zeros(3))
-    return sight
+    usual = floor.compare(shot.image, gain=np.zeros(3))
+    if surface == WALL:
+        band = beyond_reach(floor)
+        covered = sight.is_floor[band].mean() > 0.5 > usual.is_floor[band].mean()
+    strange = np.any(np.abs(sight.gain) > limits + np.array([0.5, 0, 0]))
+    return usual if covered or strange else sight
 
 
 def _with_other_walls(

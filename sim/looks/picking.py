@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.recordings.recording import Box
 from sim.looks.floor import HEIGHT, MIN_TOLERANCE, WIDTH, Floats, Floor, Mask, Sight, blur
 from sim.looks.regions import best_region, between, core, joined_to, opened
 
@@ -63,41 +62,30 @@ class Scenery:
         return [novelty[_colour_bins(sight)] for sight in sights]
 
 
-def find_surface(surface: str, sights: Sequence[Sight], scenery: Scenery) -> list[Mask]:
+def find_surface(
+    surface: str, sights: Sequence[Sight], scenery: Scenery, within: Sequence[Mask] | None = None
+) -> list[Mask]:
     """The surface's pixels in each frame; none in a frame where it is not to be seen."""
     novelties = scenery.novelties(sights)
+    within = within or [np.ones((HEIGHT, WIDTH), bool)] * len(sights)
     for strict in (True, False):
         masks = [
-            _find(surface, sight, scenery, novelty, strict=strict)
-            for sight, novelty in zip(sights, novelties, strict=True)
+            _find(surface, sight, scenery, novelty, allowed, strict=strict)
+            for sight, novelty, allowed in zip(sights, novelties, within, strict=True)
         ]
         if surface in MARKS:
             masks = _of_one_colour(masks, sights, scenery)
         if np.mean([mask.any() for mask in masks]) >= MIN_FOUND_SHARE:
             return masks
     # Even a wall that matches the floor must fill the rows just beyond reach.
-    return [_beyond_reach(scenery.floor)] * len(sights) if surface == WALL else masks
+    return [beyond_reach(scenery.floor) & mask for mask in within] if surface == WALL else masks
 
 
-def follow_pick(sight: Sight, box: Box, floor: Floor) -> Mask:
-    """What the user pointed at: all but floor within a box, or the colour around a point."""
-    left, top, right, bottom = (
-        min(int(share * count), count - 1)
-        for share, count in zip(box, (WIDTH, HEIGHT) * 2, strict=True)
-    )
-    inside = np.zeros((HEIGHT, WIDTH), bool)
-    inside[top : bottom + 1, left : right + 1] = True
-    if inside.sum() == 1:
-        apart = (sight.difference - sight.difference[inside]) / floor.tolerance
-        limit = max(0.5, 0.3 * float(sight.contrast[top, left]))
-        return core(best_region(np.linalg.norm(apart, axis=-1) <= limit, inside.astype(float)))
-    standing_out = inside & ~sight.is_floor
-    return core(standing_out if standing_out.sum() >= inside.sum() / 10 else inside)
-
-
-def _find(surface: str, sight: Sight, scenery: Scenery, novelty: Floats, *, strict: bool) -> Mask:
+def _find(
+    surface: str, sight: Sight, scenery: Scenery, novelty: Floats, allowed: Mask, *, strict: bool
+) -> Mask:
     """Unless `strict`, whatever looks like scenery may be taken too."""
-    candidates = _candidates(surface, sight)
+    candidates = _candidates(surface, sight) & allowed
     is_novel = novelty >= MIN_NOVELTY
     if strict and surface in MARKS:
         # A mark may match the walls' colour, but only a mark has floor behind it.
@@ -189,7 +177,7 @@ def _without_fringe(region: Mask, sight: Sight) -> Mask:
     return np.asarray(region & ~(beside_floor & (sight.contrast < 0.75 * peak)))
 
 
-def _beyond_reach(floor: Floor) -> Mask:
+def beyond_reach(floor: Floor) -> Mask:
     bottom = max(2, int((floor.distance_m > floor.reach_m).sum()))
     band = np.zeros((HEIGHT, WIDTH), bool)
     band[max(0, bottom - HEIGHT // 12) : bottom, WIDTH // 4 : -WIDTH // 4] = True

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 def recordings(
     path: Annotated[Path, typer.Argument(help="A recording's folder, a video or a notes file.")],
     sheet: Annotated[
-        Path | None, typer.Option(help="Draw what was taken for each surface in this PNG file.")
+        Path | None,
+        typer.Option(
+            help="Show what was taken for each surface: in a .png file, or in an .html file "
+            "where a click corrects it."
+        ),
     ] = None,
     robot_file: RobotOption = None,
     as_json: JsonOption = False,
@@ -36,9 +40,13 @@ def recordings(
     facts = take_inventory(recording, survey)
     lines = describe_inventory(facts)
     if sheet:
+        from trike.review_page import write_page
         from trike.review_sheet import draw_sheet, survey_rows
 
-        draw_sheet(survey_rows(survey), sheet)
+        if sheet.suffix.lower() == ".png":
+            draw_sheet(survey_rows(survey, robot), sheet)
+        else:
+            write_page(survey_rows(survey, robot, len(survey.usable)), path, sheet)
         facts["sheet"] = str(sheet)
         lines.append(f"sheet: {sheet}")
     finish(facts, *lines, as_json=as_json)
@@ -47,8 +55,8 @@ def recordings(
 def _check_sheet_path(sheet: Path, recording: "Recording") -> None:
     from controller.documents import BadInputError
 
-    if sheet.suffix.lower() != ".png":
-        raise BadInputError(f"{sheet}: --sheet: must end in .png")
+    if sheet.suffix.lower() not in (".png", ".html"):
+        raise BadInputError(f"{sheet}: --sheet: must end in .png or .html")
     if sheet.resolve().is_relative_to(recording.path.resolve()):
         raise BadInputError(
             f"{sheet}: --sheet: must be outside the recording, where it could pass for a frame"

@@ -95,6 +95,32 @@ def test_a_box_or_point_corrects_the_pick(tmp_path, pick):
     assert central_colour(corrected, "obstacle") == pytest.approx([30, 30, 200], rel=0.3)
 
 
+def two_things(folder, colours):
+    """In each frame a red thing in the middle, and beside it one of the next colour."""
+    room, images = Room(), []
+    for at, colour in enumerate(colours):
+        image, left = room.photograph("floor")[0], 98 if at % 2 == 0 else 8
+        image[30:70, 45:80], image[36:60, left : left + 22] = (200, 30, 30), colour
+        images.append(image)
+    recording = drive(folder, images, "obstacle")
+    first, *rest = recording.frames
+    return replace(recording, frames=(replace(first, pick=(0.85, 0.5, 0.85, 0.5)), *rest))
+
+
+def test_one_correction_guides_the_other_frames(tmp_path):
+    floors, _ = Room().record(tmp_path / "floor", [])
+    blues = [(30, 30, 200), (22, 22, 160), (36, 36, 240), (30, 30, 200)]
+    strips = build_looks([floors, two_things(tmp_path / "a", blues)], Robot()).surfaces["obstacle"]
+    assert strips.mean(axis=1).argmax(axis=1).tolist() == [2, 2, 2, 2]
+
+
+def test_one_correction_leaves_assorted_things_alone(tmp_path):
+    floors, _ = Room().record(tmp_path / "floor", [])
+    mixed = [(30, 30, 200), (30, 200, 30), (30, 200, 30), (200, 200, 30)]
+    strips = build_looks([floors, two_things(tmp_path / "a", mixed)], Robot()).surfaces["obstacle"]
+    assert strips.mean(axis=1).argmax(axis=1).tolist() == [2, 0, 0, 0]
+
+
 @pytest.mark.parametrize("tilt_deg", [-10, 20, 60])
 @pytest.mark.parametrize("level", [0, 255])
 def test_a_surface_that_is_nowhere_to_be_seen_is_refused(tmp_path, level, tilt_deg):
@@ -127,6 +153,14 @@ def test_real_obstacles_are_found_in_the_lane():
     for pick in survey.picks["obstacle"]:
         moments = cv2.moments(pick.mask.astype(np.uint8))
         assert 20 < moments["m10"] / moments["m00"] < 44 and moments["m01"] / moments["m00"] > 15
+
+
+@needs_public
+def test_a_box_on_one_real_obstacle_loses_none_of_the_others():
+    recording = open_recording(PUBLIC / "jetbot-free-blocked")
+    first, *rest = recording.frames
+    boxed = replace(recording, frames=(replace(first, pick=(0.35, 0.3, 0.65, 0.8)), *rest))
+    assert all(pick.mask.any() for pick in survey_recordings([boxed], Robot()).picks["obstacle"])
 
 
 @needs_public

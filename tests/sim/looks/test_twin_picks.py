@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("mujoco")
+
+from robot.description import Camera, Robot
+from sim.looks.extraction import survey_recordings
+from tests.sim.looks.twin_tours import BIG, SMALL, SURFACES, record, score
+
+# A near wall fills the whole of its picture.
+FAR_SIGHTED = Robot(camera=Camera(height_m=0.14, tilt_deg=12))
+LEAST_COVER = {"wall": 0.7, "obstacle": 0.6, "light": 0.4, "shadow": 0.35}
+
+
+@pytest.mark.parametrize(
+    ("room", "robot"),
+    [("kitchen", SMALL), ("kitchen", BIG), ("study", BIG), ("kitchen", FAR_SIGHTED)],
+)
+def test_picks_match_the_layout(tmp_path, room, robot):
+    recording, truths = record(tmp_path, room, robot, stops=10)
+    survey = survey_recordings([recording], robot)
+    for surface in SURFACES:
+        found, purities, covers = score(survey, truths, surface)
+        assert found == 1, surface
+        assert purities.min() > 0.75 and covers.mean() > LEAST_COVER[surface], surface
+
+
+def test_the_wall_is_also_sampled_under_the_canopy(tmp_path):
+    recording, _ = record(tmp_path, "study", SMALL)
+    levels = survey_recordings([recording], SMALL).looks.surfaces["wall"].mean(axis=(1, 2))
+    assert 0 < np.mean(levels < 0.7 * np.median(levels)) < 0.2
