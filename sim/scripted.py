@@ -70,7 +70,7 @@ class _Navigator:
         self._dodging = self._aiming = np.zeros(LANES, bool)
 
     def wish(self, tick: int) -> ArrayLike:
-        free = self._free_way_m() / self._radius_m
+        free = (self._free_way_m() - self._coasting_m()) / self._radius_m
         self._dodging = free < np.where(self._dodging, CLEAR, TOO_CLOSE)
         turn, arrived = self._dodging.astype(float), np.zeros(LANES, bool)
         if self._target is not None:
@@ -78,9 +78,15 @@ class _Navigator:
             bearing = np.arctan2(left, ahead)
             self._aiming = abs(bearing) > np.where(self._aiming, AIMED_RAD, OFF_COURSE_RAD)
             turn = -np.sign(bearing) * self._aiming
-            arrived = np.hypot(ahead, left) < 0.6 * self._target["radius"]
+            miss_m = np.hypot(ahead - self._coasting_m(), left)
+            arrived = miss_m < 0.6 * self._target["radius"]
         spin = turn * self._steering
         return np.where(turn != 0, [spin, -spin], 1) * ~arrived
+
+    def _coasting_m(self) -> Floats:
+        """How far the robot would roll on if it were switched off now."""
+        chassis = self._world.chassis
+        return np.asarray(chassis["lag_s"] * (chassis["left_speed"] + chassis["right_speed"]) / 2)
 
     def _offset(self, thing: Record) -> tuple[Floats, Floats]:
         facts = self._world.facts

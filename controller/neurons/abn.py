@@ -7,7 +7,7 @@ codings average to the logistic of the activation. The paper gives no equations;
 import numpy as np
 
 from controller.kernel import HALF, LANES, ONE, ZERO, Floats, Record, f32, part
-from controller.neurons.unit import NeuronType, Parameter, logistic
+from controller.neurons.unit import ACTIVATION, NeuronType, Parameter, integrate, logistic
 
 # Times are in updates of the module's clock.
 TYPE = NeuronType(
@@ -22,19 +22,17 @@ TYPE = NeuronType(
     ),
     updates_per_tick=4,
 )
-BIAS, TIME_CONSTANT, THRESHOLD, CODING, PERIOD, PULSE_WIDTH = range(6)
-ACTIVATION, PULSE_LEFT, CYCLE_LEFT = range(3)
+THRESHOLD, CODING, PERIOD, PULSE_WIDTH = range(2, 6)
+PULSE_LEFT, CYCLE_LEFT = range(1, 3)
 LONGEST_GAP = f32(50)
 
 
 @part
-def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> None:
+def _advance_cycle(unit: Record) -> None:
+    """Apart from `signals`, or the compiler checks every row for overlap with them."""
     parameters, state = unit.parameters, unit.state
     for lane in range(LANES):
         activation = state[ACTIVATION, lane]
-        drive = parameters[BIAS, lane] + signals[port_row, lane]
-        activation += (drive - activation) / parameters[TIME_CONSTANT, lane]
-
         level = logistic(activation)
         period, width = parameters[PERIOD, lane], parameters[PULSE_WIDTH, lane]
         gap = min(LONGEST_GAP, np.floor(width * (ONE - level) / level + HALF))
@@ -42,12 +40,16 @@ def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> Non
         new_pulse = width if by_frequency else np.floor(level * period + HALF)
         new_cycle = width + gap if by_frequency else period
 
-        pulse_left, cycle_left = state[PULSE_LEFT, lane], state[CYCLE_LEFT, lane]
+        pulse_left = max(state[PULSE_LEFT, lane] - ONE, ZERO)
+        cycle_left = max(state[CYCLE_LEFT, lane] - ONE, ZERO)
         triggered = (cycle_left == ZERO) & (activation > parameters[THRESHOLD, lane])
-        pulse_left = new_pulse if triggered else pulse_left
-        cycle_left = new_cycle if triggered else cycle_left
+        state[PULSE_LEFT, lane] = new_pulse if triggered else pulse_left
+        state[CYCLE_LEFT, lane] = new_cycle if triggered else cycle_left
 
-        signals[output_row, lane] = ONE if pulse_left > ZERO else ZERO
-        state[ACTIVATION, lane] = activation
-        state[PULSE_LEFT, lane] = max(pulse_left - ONE, ZERO)
-        state[CYCLE_LEFT, lane] = max(cycle_left - ONE, ZERO)
+
+@part
+def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> None:
+    integrate(unit, signals, port_row)
+    _advance_cycle(unit)
+    for lane in range(LANES):
+        signals[output_row, lane] = ONE if unit.state[PULSE_LEFT, lane] > ZERO else ZERO

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from controller.kernel import HALF, clamp, f32, part, per_lane
+from controller.kernel import HALF, LANES, Floats, Record, clamp, f32, part, per_lane
 
 MAX_PARAMETERS, MAX_STATE = 6, 4
 
@@ -12,6 +12,8 @@ MAX_PARAMETERS, MAX_STATE = 6, 4
 UNIT = np.dtype(
     per_lane("parameters", shape=(MAX_PARAMETERS,)) + per_lane("state", shape=(MAX_STATE,))
 )
+# The first rows of a type that has a leaky integrator.
+BIAS, TIME_CONSTANT, ACTIVATION = 0, 1, 0
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,14 @@ class NeuronType:
     parameters: tuple[Parameter, ...]
     updates_per_tick: int  # the clock rate that suits it
     ports: tuple[str, ...] = ("input",)
+
+
+@part
+def integrate(unit: Record, signals: Floats, port_row: int) -> None:
+    parameters, state = unit.parameters, unit.state
+    for lane in range(LANES):
+        gap = parameters[BIAS, lane] + signals[port_row, lane] - state[ACTIVATION, lane]
+        state[ACTIVATION, lane] += gap / parameters[TIME_CONSTANT, lane]
 
 
 @part

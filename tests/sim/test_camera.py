@@ -1,0 +1,130 @@
+"""The column renderer against a pinhole camera that casts a ray for every point of the picture."""
+
+import dataclasses
+import functools
+import math
+
+import numpy as np
+import pytest
+
+from controller.kernel import LANES, f32, new_record, new_records
+from robot.description import Camera
+from robot.retina import COLOUR
+from sim.block import Block
+from sim.kernels.camera import photograph
+from sim.kernels.senses import MOMENT, feel
+from sim.looks.palette import FEWEST_COLUMNS, Palette
+from sim.trial import aim_lens
+from tests.sim.worlds import exact_trial, known_fault, make_course, make_stage
+
+# The floor is black, the wall red, a thing on the floor green and a post blue, so that a channel's
+# error is the share of a pixel given to the wrong surface.
+BLACK, RED, GREEN, BLUE = np.eye(4, 3, -1)
+SCENES = {
+    "walls": [],
+    "band": [{"shape": "band", "ahead_m": [-0.1, 0.6], "bearing_deg": [-80, 80]}],
+    "patch": [{"shape": "patch", "radius_m": 0.15, "ahead_m": [0, 0.8], "bearing_deg": [-40, 40]}],
+    "post": [
+        {"shape": "post", "radius_m": [0.05, 0.1], "ahead_m": [0.2, 0.8], "bearing_deg": [-40, 40]}
+    ],
+    "posts": [{"shape": "post", "count": 6, "radius_m": [0.05, 0.1], "height_m": [0.12, 0.25]}],
+}
+RAYS = (96, 72)
+
+
+def cast_rays(layout, camera, yaw_deg, tilt_error_deg):
+    """[row, column, RGB]"""
+    heading = layout.start.heading_rad + math.radians(yaw_deg)
+    tilt = math.radians(camera.tilt_deg + tilt_error_deg)
+    level = np.array([math.cos(heading), math.sin(heading), 0])
+    forward = math.cos(tilt) * level - [0, 0, math.sin(tilt)]
+    right = np.cross(level, [0, 0, 1])
+    views = camera.horizontal_view_deg, camera.vertical_view_deg
+    across, down = (
+        math.tan(math.radians(view / 2)) * ((2 * np.arange(count) + 1) / count - 1)
+        for view, count in zip(views, RAYS, strict=True)
+    )
+    rays = forward + across[:, None] * right + down[:, None, None] * np.cross(forward, right)
+    (dx, dy, dz), (x, y, z) = rays.transpose(2, 0, 1), (*layout.start[:2], camera.height_m)
+    picture, nearest = np.zeros(rays.shape), np.where(dz < 0, -z / dz, np.inf)
+    for place in layout.things:
+        off_x, off_y = x + nearest * dx - place.x_m, y + nearest * dy - place.y_m
+        if place.thing.shape == "band":
+            depth = off_x * math.cos(place.facing_rad) + off_y * math.sin(place.facing_rad)
+            picture[(dz < 0) & (depth > 0)] = GREEN
+        elif place.thing.shape == "patch":
+            picture[np.hypot(off_x, off_y) < place.radius_m] = GREEN
+
+    def hit(distance, height_m, colour):
+        seen = (distance > 0) & (distance < nearest) & (z + distance * dz < height_m)
+        picture[seen], nearest[seen] = colour, distance[seen]
+
+    to_walls = [(layout.arena_m * (step > 0) - at) / step for at, step in ((x, dx), (y, dy))]
+    hit(np.minimum(*to_walls), layout.wall_height_m, RED)
+    for post in (place for place in layout.things if place.thing.shape == "post"):
+        off_x, off_y = post.x_m - x, post.y_m - y
+        a, b, c = dx**2 + dy**2, dx * off_x + dy * off_y, off_x**2 + off_y**2 - post.radius_m**2
+        hit((b - np.sqrt(b**2 - a * c)) / a, post.height_m, BLUE)
+    return picture
+
+
+def render(stage, trials, columns, rows):
+    """[lane, row, column, RGB]"""
+    colours = [RED, *(BLUE if thing.shape == "post" else GREEN for thing in stage.things)]
+    strips = np.array(colours, f32)[:, None, None].repeat(max(columns, FEWEST_COLUMNS), axis=2)
+    backgrounds = np.zeros((1, rows * columns, 3), f32)
+    palette = Palette(rows, backgrounds, strips, np.ones(len(colours), np.int64))
+    block, moment = Block(make_course(stage), trials), new_record(MOMENT)
+    grid, world = new_records(COLOUR, rows * columns), block.world
+    feel(moment, world.facts, world.chassis, world.arena)
+    photograph(grid, block.camera(palette), world.arena, moment["pose"], 0)
+    return grid.view(f32).reshape(rows, columns, 3, LANES).transpose(3, 0, 1, 2)
+
+
+@functools.cache
+def errors(scene, camera):
+    """For each size of retina, the share of each pixel [lane, row, column] that is wrong."""
+    stage = make_stage([{"name": "it", "surface": "it", **thing} for thing in SCENES[scene]])
+    aims = np.random.default_rng(0).uniform(-2, 2, (LANES, 2))
+    trials = [
+        dataclasses.replace(exact_trial(stage, number=number), lens=aim_lens(camera, *aim))
+        for number, aim in enumerate(aims)
+    ]
+    with np.errstate(invalid="ignore"):
+        truth = np.array(
+            [cast_rays(t.layout, camera, *aim) for t, aim in zip(trials, aims, strict=True)]
+        )
+    assert truth[..., 1:].mean() > 0.005 or scene == "walls"
+    found = {}
+    for columns, rows in ((1, 1), (4, 4), (16, 12)):
+        pooled = truth.reshape(LANES, rows, RAYS[1] // rows, columns, -1, 3).mean(axis=(2, 4))
+        found[columns, rows] = abs(render(stage, trials, columns, rows) - pooled).max(axis=-1)
+    return found
+
+
+@pytest.mark.parametrize("camera", [Camera(), Camera(tilt_deg=0)], ids=["tilted", "level"])
+@pytest.mark.parametrize("scene", SCENES)
+@pytest.mark.parametrize("size", [(4, 4), (16, 12)], ids=str)
+def test_the_picture_is_a_pinhole_cameras(scene, camera, size):
+    # A post is drawn as a flat card of one width, though perspective widens its top.
+    allowed = {"walls": 0.006, "post": 0.03}.get(scene, 0.017)
+    assert errors(scene, camera)[size].mean() < allowed
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "walls",
+        *(
+            pytest.param(scene, marks=known_fault("layers in one cell blend as if they overlapped"))
+            for scene in ("band", "patch")
+        ),
+    ],
+)
+def test_a_lone_pixel_is_the_mean_of_the_picture(scene):
+    assert errors(scene, Camera())[1, 1].mean() < 0.017
+
+
+@known_fault("the top of an upright is drawn with the nearness of its foot")
+def test_a_camera_higher_than_the_walls_sees_their_tops_in_the_right_place():
+    assert errors("walls", Camera(height_m=0.3))[16, 12].mean() < 0.012
