@@ -16,6 +16,7 @@ WALL = "wall"
 MARKS = {"shadow": -1, "light": +1, "trail": 0}
 MIN_PIXELS = 10
 MIN_NOVELTY = 0.7
+FAINT_CONTRAST = 1.5
 # As a logarithm of brightness: whatever is darker than this is black, not shaded.
 DEEPEST_SHADOW = 1.1
 # Below this share of frames with a find, the surface is taken to resemble the scenery.
@@ -68,17 +69,35 @@ def find_surface(
     """The surface's pixels in each frame; none in a frame where it is not to be seen."""
     novelties = scenery.novelties(sights)
     within = within or [np.ones((HEIGHT, WIDTH), bool)] * len(sights)
-    for strict in (True, False):
+
+    def search(*, strict: bool) -> list[Mask]:
         masks = [
             _find(surface, sight, scenery, novelty, allowed, strict=strict)
             for sight, novelty, allowed in zip(sights, novelties, within, strict=True)
         ]
-        if surface in MARKS:
-            masks = _of_one_colour(masks, sights, scenery)
-        if np.mean([mask.any() for mask in masks]) >= MIN_FOUND_SHARE:
-            return masks
+        return _of_one_colour(masks, sights, scenery) if surface in MARKS else masks
+
+    masks = search(strict=True)
+    if not _often_found(masks):
+        masks = search(strict=False)
+    elif surface in MARKS and (contrast := _usual_contrast(masks, sights)) < FAINT_CONTRAST:
+        # The floor's own blotches are all that is left when a mark is passed over as a wall.
+        others = search(strict=False)
+        if _often_found(others) and _usual_contrast(others, sights) > 2 * contrast:
+            masks = others
+    if _often_found(masks):
+        return masks
     # Even a wall that matches the floor must fill the rows just beyond reach.
     return [beyond_reach(scenery.floor) & mask for mask in within] if surface == WALL else masks
+
+
+def _often_found(masks: Sequence[Mask]) -> bool:
+    return bool(np.mean([mask.any() for mask in masks]) >= MIN_FOUND_SHARE)
+
+
+def _usual_contrast(masks: Sequence[Mask], sights: Sequence[Sight]) -> float:
+    pairs = zip(masks, sights, strict=True)
+    return float(np.median([sight.contrast[mask].mean() for mask, sight in pairs if mask.any()]))
 
 
 def _find(

@@ -5,6 +5,8 @@ pytest.importorskip("mujoco")
 
 from robot.description import Camera, Robot
 from sim.looks.extraction import survey_recordings
+from sim.twin.materials import Material
+from sim.twin.rooms import ROOMS
 from tests.sim.looks.twin_tours import BIG, SMALL, SURFACES, record, score
 
 # A near wall fills the whole of its picture.
@@ -29,3 +31,14 @@ def test_the_wall_is_also_sampled_under_the_canopy(tmp_path):
     recording, _ = record(tmp_path, "study", SMALL)
     levels = survey_recordings([recording], SMALL).looks.surfaces["wall"].mean(axis=(1, 2))
     assert 0 < np.mean(levels < 0.7 * np.median(levels)) < 0.2
+
+
+@pytest.mark.parametrize("darkness", [0.5, 0.6, 0.7])
+def test_a_shadow_is_found_before_walls_of_its_own_colour(tmp_path, monkeypatch, darkness):
+    room = ROOMS["study"]
+    wall = Material(tuple(round(darkness * level) for level in room.floor.colour))
+    name = f"walls at {darkness}"
+    monkeypatch.setitem(ROOMS, name, room._replace(surfaces={**room.surfaces, "wall": wall}))
+    recording, truths = record(tmp_path, name, BIG)
+    found, purities, _ = score(survey_recordings([recording], BIG), truths, "shadow")
+    assert found > 0.7 and purities.mean() > 0.9
