@@ -56,7 +56,7 @@ class Versioned(Document):
     @classmethod
     def _refuse_other_versions(cls, data: Any) -> Any:
         version = data.get("version", 1) if isinstance(data, dict) else 1
-        if type(version) is not int or version < 1:
+        if type(version) not in (int, float) or version < 1 or version % 1:
             raise ValueError("version: must be a whole number from 1 up, without quotes")
         if version > cls.NEWEST_VERSION:
             raise ValueError(

@@ -71,8 +71,8 @@ def test_each_neuron_and_connection_has_a_line_to_itself(netlist, path):
         assert json.dumps(part.model_dump()) in lines
 
 
-def test_a_file_that_windows_saved_reads_the_same(path):
-    path.write_text(json.dumps(small(), indent=1), "utf-8-sig", newline="\r\n")
+def test_a_file_that_another_program_saved_reads_the_same(path):
+    path.write_text(json.dumps(small(version=1.0), indent=1), "utf-8-sig", newline="\r\n")
     assert Netlist.read_json(path) == Netlist.parse(small(), "small")
 
 
