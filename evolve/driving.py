@@ -96,4 +96,4 @@ def embody(
         for level in body.retina.levels
         if level.rows * level.columns > 1
     )
-    return Unlocked(netlist, pictures, slowness)
+    return Unlocked(netlist, pictures, slowness=slowness)

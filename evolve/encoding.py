@@ -9,7 +9,7 @@ from controller.candidates import Candidates
 from controller.kernel import Floats
 from controller.netlist import Module
 
-Genomes: TypeAlias = Floats  # [individual, unit, gene]; crossover swaps whole units
+Genomes: TypeAlias = Floats  # [individual, unit, gene]
 
 
 class Encoding(Protocol):
@@ -19,6 +19,9 @@ class Encoding(Protocol):
 
     def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
         """Random genomes; given the genome of a smaller module, ones that build on it."""
+
+    def cross(self, mothers: Genomes, fathers: Genomes, rng: np.random.Generator) -> Genomes:
+        """A child of each pair."""
 
     def vary(self, genomes: Genomes, step_sizes: Floats, rng: np.random.Generator) -> Genomes:
         """Mutated copies, each by its own step size."""

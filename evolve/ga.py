@@ -6,7 +6,6 @@ from controller.kernel import Floats, Integers, f32
 from evolve.encoding import Encoding, Genomes
 
 PARENT_SHARE, ELITE_SHARE = 1 / 8, 1 / 16
-CROSSOVER_CHANCE = 0.3
 FIRST_STEP, STEP_LIMITS, STEP_LEARNING_RATE = 0.3, (0.08, 0.8), 0.4
 FIRST_GENERATION_FACTOR = 4  # most random modules are useless, so start with more
 
@@ -32,9 +31,7 @@ class GeneticAlgorithm:
         child_count = self._size - len(elite)
         # The better of two draws makes the chance of breeding linear in rank.
         mothers, fathers = parents[rng.integers(len(parents), size=(2, 2, child_count)).min(axis=0)]
-        crossed = rng.random((child_count, 1, 1)) < CROSSOVER_CHANCE
-        from_father = crossed & (rng.random((child_count, self._genomes.shape[1], 1)) < 0.5)
-        children = np.where(from_father, self._genomes[fathers], self._genomes[mothers])
+        children = self._encoding.cross(self._genomes[mothers], self._genomes[fathers], rng)
         steps = self._steps[mothers] * rng.lognormal(0, STEP_LEARNING_RATE, child_count)
         steps = steps.clip(*STEP_LIMITS).astype(f32)
         children = self._encoding.vary(children, steps, rng)

@@ -1,5 +1,7 @@
 """Imitation as a Problem: replay recorded frames, and score the action asked for at each."""
 
+import dataclasses
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,7 +24,9 @@ from sim.block import fill_lanes
 
 STAGE = "imitate"
 TICKS_A_STILL = 3  # the answer is read at the last
-TICKS_A_TRIAL = 256
+TICKS_A_TRIAL, MOST_TRIALS = 128, 64
+FRAME_NOISE, SCENE_NOISE = 0.35, 0.15
+RIDGE = 0.1
 INPUT_SPREAD, SMALLEST_SPREAD = 0.5, 0.005
 ACCURACY_SHARE = 0.3
 SOFTNESS = 0.5  # of the fitness's step from wrong to right, in units of output
@@ -55,17 +59,34 @@ class Imitation:
         self._lessons = lessons
 
     def unlock(self, netlist: Netlist, stage: str) -> Unlocked:
-        return embody(netlist, self._body, [], OUTPUTS)
+        unlocked = embody(netlist, self._body, [], OUTPUTS)
+        return dataclasses.replace(unlocked, patterns=self._patterns if unlocked.pictures else None)
+
+    @functools.cached_property
+    def _patterns(self) -> Floats:
+        """For each action, the direction that best tells its frames from the rest (Fisher's)."""
+        names = tuple(self._body.retina.input_names)
+        inputs, targets = self._replay(self._lessons.learned, names)
+        inputs, targets = inputs[targets != NO_TARGET], targets[targets != NO_TARGET]
+        members = targets[:, None] == np.unique(targets)
+        shares = members @ (1 / members.sum(axis=0))  # every action counts the same
+        means = members.T @ inputs / members.sum(axis=0)[:, None]
+        scatter = np.cov(inputs, rowvar=False, aweights=shares)
+        scatter += RIDGE * INPUT_SPREAD**2 * np.eye(len(names))
+        directions = np.linalg.solve(scatter, (means - means.mean(axis=0)).T)
+        spreads = np.maximum((inputs @ directions).std(axis=0), SMALLEST_SPREAD)
+        return np.asarray((directions / spreads).T, f32)
 
     def scorer(self, netlist: Netlist) -> Scorer:
         plan = make_plan(netlist)
         learned = self._replay(self._lessons.learned, netlist.inputs)
+        noise = np.random.default_rng(0).standard_normal((1024, len(netlist.inputs)), f32)
 
         def score(candidates: Candidates | None, stage: str, trials: Trials) -> Scores:
             if trials.purpose == FINAL:
                 replay = self._replay(self._lessons.unseen, netlist.inputs)
             else:
-                replay = _excerpt(learned, trials.numbers)
+                replay = _excerpt(learned, noise, trials.numbers)
             count = len(candidates) if candidates else 1
             self.steps += count * len(replay.targets)
             blocks = [candidates and candidates.take(lanes) for lanes in fill_lanes(count)]
@@ -106,14 +127,16 @@ def _as_replay(lesson: Lesson, retina: Retina, names: tuple[str, ...]) -> Replay
     return Replay(np.repeat(inputs[order], TICKS_A_STILL, axis=0), targets.ravel())
 
 
-def _excerpt(replay: Replay, numbers: Sequence[int]) -> Replay:
-    """A trial is a stretch of the replay. Trials that would add up to all of it are all of it."""
+def _excerpt(replay: Replay, noise: Floats, numbers: Sequence[int]) -> Replay:
+    """A trial is a stretch of the replay, disturbed so that a narrow fit does not pay."""
+    rng, count = np.random.default_rng(numbers[:MOST_TRIALS]), min(len(numbers), MOST_TRIALS)
     length = len(replay.targets)
-    if len(numbers) * TICKS_A_TRIAL >= length:
-        return replay
-    starts = [np.random.default_rng(number).integers(length - TICKS_A_TRIAL) for number in numbers]
-    ticks = np.add.outer(starts, np.arange(TICKS_A_TRIAL)).ravel()
-    return Replay(replay.inputs[ticks], replay.targets[ticks])
+    starts = rng.integers(length) + np.arange(count) * length // count
+    ticks = np.add.outer(starts, np.arange(TICKS_A_TRIAL)) % length
+    inputs = replay.inputs[ticks]
+    inputs += FRAME_NOISE * noise[rng.integers(len(noise), size=ticks.shape)]
+    inputs += SCENE_NOISE * noise[rng.integers(len(noise), size=(count, 1))]
+    return Replay(inputs.reshape(ticks.size, -1), replay.targets[ticks].ravel())
 
 
 def _score(plan: Plan, candidates: Candidates | None, replay: Replay) -> NDArray[np.float64]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from controller.candidates import Candidates
+from controller.kernel import Floats
 from controller.netlist import Netlist
 
 TRAINING, SELECTION, FINAL = "training", "selection", "final"
@@ -36,6 +37,8 @@ Scorer = Callable[[Candidates | None, str, Trials], Scores]
 class Unlocked:
     netlist: Netlist  # with every input and output that the stage offers
     pictures: tuple[NDArray[np.str_], ...] = ()  # input names as [row, column, channel]
+    # [pattern, pixel input]: weightings known to matter; a neuron links to one as to an input
+    patterns: Floats | None = None
     slowness: float = 1  # how much longer than usual things take; slows a new module's clock
 
 

@@ -19,7 +19,7 @@ CHECK_TRIALS = Trials(SELECTION, range(256))
 # The best of many checks owes something to luck, so growth decides on other trials, and more.
 VERDICT_TRIALS = Trials(SELECTION, range(256, 1024))
 GENERATIONS_A_CHECK = 4
-WEIGHT_COST = 0.0002  # of fitness, for each unit of weight: loud modules are hard to build on
+WEIGHT_COST = 0.0005  # of fitness, for the weights' norm: loud modules are hard to build on
 
 
 class Heat(NamedTuple):
@@ -109,7 +109,7 @@ def _race(
     """Rank the best candidates. The hopeless drop out early; the rest face every stage."""
     totals: NDArray[np.float64] = np.zeros((len(stages), len(candidates)))
     counts = np.zeros((len(stages), 1))
-    cost = WEIGHT_COST * np.abs(candidates.weights).sum(axis=1)
+    cost = WEIGHT_COST * np.linalg.norm(candidates.weights, axis=1)
     ranking = np.arange(len(candidates))
     for heat in HEATS:
         ranking = ranking[: max(round(heat.share * len(candidates)), 1)]
