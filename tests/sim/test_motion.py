@@ -171,7 +171,7 @@ def test_a_thing_taken_away_is_neither_felt_nor_hit():
 
 
 def sensed_after_a_jump(lateness, **camera):
-    """The ticks, from a jump into a shadow at tick 20, until the sensor and the camera tell."""
+    """The ticks, from a jump into a shadow at tick 18, until the sensor and the camera tell."""
     robot, stage = Robot(camera=Camera(**camera)), make_stage([SHADOW | {"surface": "shadow"}])
     block = make_block(stage, (0.1, 1, 0), [(1, 1, 0)], robot=robot, lateness=lateness)
     names, retina = ("dark", "1x1.r0c0.brightness"), Retina(levels=[Level.unscaled(1, 1)])
@@ -182,15 +182,15 @@ def sensed_after_a_jump(lateness, **camera):
     )
     senses, readings = block.senses(palette, eye, [-1, -1, 0, -1]), []
     for tick in range(40):
-        block.world.facts["x"] = 1.1 if tick >= 20 else 0.1
+        block.world.facts["x"] = 1.1 if tick >= 18 else 0.1
         drive(block.world, senses, network, tick, tick + 1)
         readings.append(network.inputs[:, 0].copy())
     dark, brightness = np.transpose(readings)
-    return np.argmax(dark) - 20, np.argmax(brightness < 0.3) - 20
+    return np.argmax(dark) - 18, np.argmax(brightness < 0.3) - 18
 
 
 @pytest.mark.parametrize("lateness", [0, 1, 2])
 def test_switches_are_late_by_ticks_and_the_camera_by_frames(lateness):
     assert sensed_after_a_jump(lateness, frame_rate_hz=10) == (lateness, lateness)
-    assert sensed_after_a_jump(lateness, frame_rate_hz=2.5) == (lateness, 4 * lateness)
+    assert sensed_after_a_jump(lateness, frame_rate_hz=2.5) == (lateness, 2 + 4 * lateness)
     assert sensed_after_a_jump(lateness, frame_rate_hz=10, delay_s=0.3) == (lateness, lateness + 3)
