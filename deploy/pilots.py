@@ -24,6 +24,10 @@ class Senses:
     frame: Frame
     switches: dict[Switch, bool]
 
+    @property
+    def is_bumped(self) -> bool:
+        return self.switches["bump_left"] or self.switches["bump_right"]
+
 
 class Decision(NamedTuple):
     wish: MotorStates

@@ -181,8 +181,7 @@ class Runtime:
     def _switch(self, wish: MotorStates, senses: Senses, *, armed: bool) -> MotorStates:
         if not armed:
             self._switchgear.release_hold()
-        bumped = senses.switches["bump_left"] or senses.switches["bump_right"]
-        return self._switchgear.step(wish if armed else STOPPED, bumped=bumped)
+        return self._switchgear.step(wish if armed else STOPPED, bumped=senses.is_bumped)
 
     def _line(
         self,

@@ -15,7 +15,8 @@ SWITCHES: tuple[Switch, ...] = get_args(Switch)
 LIGHT_SWITCHES: tuple[Switch, ...] = ("dark", "bright")
 Channel = Annotated[int, Field(ge=1, strict=True)]  # As printed on the board.
 
-_BOARDS_WITHOUT_RELAYS = ("arduino", "gpio", "k8055")
+# The others carry their own relays, but for the K8055, whose outputs pull low when they are on.
+_BOARDS_OF_EITHER_POLARITY = ("arduino", "gpio")
 
 
 class Body(Document):
@@ -85,13 +86,15 @@ class Board(Device):
 
     @property
     def may_be_active_low(self) -> bool:
-        return self.driver in _BOARDS_WITHOUT_RELAYS
+        return self.driver in _BOARDS_OF_EITHER_POLARITY
 
     @model_validator(mode="after")
     def _fits_its_driver(self) -> Self:
         self._require_driver_among(BOARDS)
         if self.active_low and not self.may_be_active_low:
-            raise ValueError("active_low: would close this board's own relays to stop the motors")
+            raise ValueError(
+                f"active_low: would turn all-off into all-on on a {self.driver}; remove it"
+            )
         _require_distinct("pin", [*self.connection.output_pins, *self.connection.input_pins])
         return self
 

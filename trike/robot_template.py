@@ -36,7 +36,7 @@ _SECTIONS = {
     "body": {
         "radius_m": "from the middle of the axle to the bumpers",
         "wheel_base_m": "between the driven wheels",
-        "speed_m_s": "time it over a metre of the arena's floor",
+        "speed_m_s": "forward, on the arena's floor",
     },
     "switching": {
         "tick_hz": "decisions a second",
@@ -55,6 +55,7 @@ def commented_toml(robot: Robot) -> str:
     values["board"] = _board_values(robot)
     document = tomlkit.document()
     document.add(tomlkit.comment("`trike check` corrects the relays and inputs given here."))
+    document.add(tomlkit.comment("`trike check --calibrate` measures the body and the camera."))
     document["version"] = robot.version
     for section, comments in _SECTIONS.items():
         table = tomlkit.table()

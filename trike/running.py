@@ -1,7 +1,7 @@
 """What the commands that open a robot share: its file, the terminal during a run, the ending."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -81,7 +81,13 @@ def warn_of_danger(rig: Rig, outcome: Outcome) -> None:
 
 
 def finish_run(
-    outcome: Outcome, logs: Sequence[Log], folder: Path, *, as_json: bool, needs_log: bool = False
+    outcome: Outcome,
+    logs: Sequence[Log],
+    folder: Path,
+    *,
+    as_json: bool,
+    needs_log: bool = False,
+    more: Mapping[str, object] | None = None,
 ) -> None:
     """Report on a run once its logs are closed."""
     fault, dropped = outcome.fault, sum(log.images_dropped for log in logs)
@@ -100,6 +106,7 @@ def finish_run(
         "recording": str(folder),
         "recording_failure": failure,
         "images_dropped": dropped,
+        **(more or {}),
     }
     finish(
         summary,

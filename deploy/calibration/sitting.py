@@ -68,7 +68,7 @@ class Sitting:
 
         ticks_to_stop_s = 3 / self.robot.switching.tick_hz
         moments = self._run(Script(wish), math.fsum(s for _, s in moves) + ticks_to_stop_s)
-        if _is_bumped(moments[-1].senses):
+        if moments[-1].senses.is_bumped:
             raise PoorFitError("A bumper was pressed. Give the robot more room.")
         return moments
 
@@ -77,7 +77,7 @@ class Sitting:
 
         def note(snapshot: Snapshot) -> bool:
             moments.append(Moment(self.rig.clock.now(), snapshot.senses, snapshot.motors))
-            return pilot.driver != "paused" and _is_bumped(snapshot.senses)
+            return pilot.driver != "paused" and snapshot.senses.is_bumped
 
         outcome = Runtime(self.rig, pilot).run(seconds, note)
         self.on_ending(self.rig, outcome)
@@ -92,7 +92,3 @@ def bursts_s(moments: Sequence[Moment]) -> list[tuple[float, float]]:
         now.clock_s for now, was in zip(moments, before, strict=False) if now.motors != was
     ]
     return list(zip(changes_s[::2], changes_s[1::2], strict=True))
-
-
-def _is_bumped(senses: Senses) -> bool:
-    return senses.switches["bump_left"] or senses.switches["bump_right"]

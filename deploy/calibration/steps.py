@@ -20,10 +20,10 @@ def calibrate(sitting: Sitting) -> str | None:
     steps = {
         "footprint": _measure_footprint,
         "camera": measure_camera,
+        "frame rate": _measure_frame_rate,
         "speeds": measure_speeds,
         "turning": measure_turning,
         "light sensor": prove_light_sensor,
-        "frame rate": _measure_frame_rate,
     }
     if not sitting.has_pictures:
         left_out["tilt and view"] = left_out["turning"] = "the camera gives one pixel"

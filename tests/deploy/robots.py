@@ -62,6 +62,18 @@ def on_bench(robot=None, plant=None):
         yield bench, rig
 
 
+def open_benches_instead(monkeypatch):
+    """Of real devices. The list gains each that a command opens."""
+    opened = []
+
+    def open_rig(robot):
+        opened.append(Bench(robot, SimulatedClock(), Stand()))
+        return simulated_rig(opened[-1])
+
+    monkeypatch.setattr("deploy.rig.open_rig", open_rig)
+    return opened
+
+
 def embodied(robot, neurons, connections, switches=SWITCHES, camera_settings=None):
     retina = Retina(levels=(Level.unscaled(4, 4).replace(gains=(8,) * 48),))
     embodiment = Embodiment(description=robot, retina=retina, camera_settings=camera_settings or {})

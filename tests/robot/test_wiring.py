@@ -63,6 +63,7 @@ def test_rates_and_switches_default_from_the_drivers():
         ({"camera": {"port": "COM3"}}, "camera: port: the webcam driver takes only device"),
         ({"board": {"timed_relay": True}}, "board: timed_relay"),
         ({"board": {"driver": "lcus", "active_low": True}}, "board: active_low"),
+        ({"board": {"driver": "k8055", "active_low": True}}, "board: active_low"),
         ({"board": {"driver": "gpio", "input_pins": [17]}}, "board: pin 17 is used twice"),
         ({"motors": {"left": [1, 3]}}, "motors: relay 3 is used twice"),
         ({"motors": {"left": [0, 1]}}, "motors.left.0"),

@@ -8,16 +8,14 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from deploy.rig import simulated_rig
 from drivers.catalogue import BOARDS
-from drivers.clock import SimulatedClock
 from drivers.connection import Connection
 from drivers.discovery import Candidate, Discovery
-from robot.bench import Bench, serve_bench
+from robot.bench import serve_bench
 from robot.description import Inputs, Robot
 from robot.recordings import open_recording, read_ticks
 from tests.deploy.processes import write_robot
-from tests.deploy.robots import Stand, forward_netlist, make_robot
+from tests.deploy.robots import Stand, forward_netlist, make_robot, open_benches_instead
 from trike.cli import app
 from trike.robot_file import update_robot_file
 
@@ -27,13 +25,7 @@ ROBOT_FILE = Path("robot.toml")
 @pytest.fixture(autouse=True)
 def benches(tmp_path, monkeypatch):
     """Every robot that a command opened."""
-    opened = []
-
-    def open_rig(robot):
-        opened.append(Bench(robot, SimulatedClock(), Stand()))
-        return simulated_rig(opened[-1])
-
-    monkeypatch.setattr("deploy.rig.open_rig", open_rig)
+    opened = open_benches_instead(monkeypatch)
     monkeypatch.chdir(tmp_path)
     write_robot(make_robot(), ROBOT_FILE)
     forward_netlist(make_robot()).save(Path("netlist.json"))

@@ -1,7 +1,6 @@
 """`trike demo`: the whole loop, with no hardware."""
 
 import functools
-import itertools
 import time
 from enum import StrEnum
 from pathlib import Path
@@ -57,6 +56,7 @@ def demo(
     from evolve.schedule import read_schedule
     from robot.recordings import open_recording
     from trike import evolving, jobs, stand_in
+    from trike.deploying import unused_folder
     from trike.paths_picture import draw_paths
     from trike.robot_file import naming, read_robot_file
 
@@ -68,7 +68,7 @@ def demo(
     steps = schedule.within_reach(true)
     names = stages_until([step.name for step in steps], until)
     build = stand_in.builder(on, room)
-    out = out or _new_folder()
+    out = out or unused_folder(Path(), "trike-demo")
     claim_folder(out)
 
     robot = _calibrated(build, true, seed, out / "robot.toml") if on == StandIn.TWIN else true
@@ -122,8 +122,3 @@ def _calibrated(build: "Builder", true: "Robot", seed: int, path: Path) -> "Robo
     for step, reason in sitting.left_out.items():
         progress.print(f"Not measured: {step}: {reason}")
     return sitting.robot
-
-
-def _new_folder() -> Path:
-    names = itertools.chain(["trike-demo"], (f"trike-demo-{n}" for n in itertools.count(2)))
-    return next(folder for name in names if not (folder := Path(name)).exists())

@@ -1,7 +1,5 @@
 """`trike deploy`: run a Netlist on the robot."""
 
-import itertools
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -25,13 +23,12 @@ def deploy(
 ) -> None:
     """Run a Netlist on the robot, and log every tick."""
     from controller.documents import claim_folder
-    from deploy.pilots import NetlistPilot
-    from deploy.preflight import fit_robot, prepare_camera, require_safe_to_arm
+    from deploy.preflight import fit_robot, require_safe_to_arm
     from deploy.rig import open_rig
-    from deploy.runtime import Runtime
     from robot.embodiment import read_netlist
     from trike import running
     from trike.asking import answers
+    from trike.deploying import Deployment, new_log_folder
     from trike.robot_file import find_robot_file, naming, read_robot_file
 
     running.require_duration(seconds)
@@ -47,25 +44,13 @@ def deploy(
             require_safe_to_arm(robot)
     if out:
         claim_folder(out)
-    pilot = NetlistPilot(netlist)
+    deployment = Deployment(netlist, netlist_file)
     with open_rig(robot) as rig:
-        if unrestored := prepare_camera(rig, netlist):
-            progress.print(f"warning: not as in the recordings: camera {', '.join(unrestored)}")
-        runtime = Runtime(rig, pilot, dry_run=dry_run)
+        deployment.ready_camera(rig)
         question = f"The robot will drive for up to {seconds:g} s. Arm it? [y/N]"
         if not (yes or dry_run or answers("y", question, "give --yes")):
             summary = {"ticks": 0, "stopped_by": "declined"}
             finish(summary, "Not armed.", as_json=as_json, succeeded=False)
-        with rig.open_log(out or _new_log_folder(), "deploy", pilot.netlist_hash) as log:
-            netlist.save(log.folder / "netlist.json")
-            runtime.log = log
-            with running.obeying_keys(runtime, rig):
-                outcome = running.run_attended(runtime, seconds)
-            running.warn_of_danger(rig, outcome)
-    running.finish_run(outcome, [log], log.folder, as_json=as_json)
-
-
-def _new_log_folder() -> Path:
-    name = f"{datetime.now():%Y-%m-%d-%H%M%S}"
-    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(folder for name in names if not (folder := Path("logs", name)).exists())
+        outcome, log = deployment.run(rig, seconds, out or new_log_folder(), dry_run=dry_run)
+    more = {"unfamiliar_pictures": deployment.lookout.has_warned}
+    running.finish_run(outcome, [log], log.folder, as_json=as_json, more=more)

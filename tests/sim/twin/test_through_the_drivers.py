@@ -1,12 +1,21 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from controller.netlist import Netlist
+from deploy.rig import simulated_rig
+from drivers.clock import SimulatedClock
 from evolve.schedule import read_schedule
+from robot.bench import Bench
+from robot.description import Robot
+from robot.embodiment import read_netlist
+from sim.block import Course
+from sim.looks.looks import Looks
+from sim.trial import TrialKey, draw_trial
 from trike import stand_in
 from trike.cli import app
 
@@ -56,3 +65,34 @@ def test_what_is_missing_is_named_before_anything_is_written(tmp_path, lack, roo
     [line] = result.stderr.splitlines()
     assert cure in line
     assert not list(tmp_path.iterdir())
+
+
+def test_the_demo_evolves_for_the_calibrated_robot_and_reports_the_twin(demo):
+    calibrated = Robot.read_toml(demo[0] / "robot.toml")
+    evolved_for = read_netlist(demo[0] / "netlist.json")[1].description
+    assert (evolved_for.body, evolved_for.camera) == (calibrated.body, calibrated.camera)
+    assert calibrated.body != stand_in.serial_robot().body
+    assert demo[1]["stages"] == demo[1]["deployed"] != demo[1]["simulator"]
+
+
+def test_a_twin_that_the_netlist_does_not_fit_is_refused(demo):
+    wide = Path(__file__).parents[3] / "examples" / "wide-robot.toml"
+    line = ["evaluate", str(demo[0] / "netlist.json"), "--on", "twin", "--robot", str(wide)]
+    result = CliRunner().invoke(app, line, catch_exceptions=False)
+    assert result.exit_code == 2
+    assert "wide-robot.toml: does not fit" in result.stderr
+
+
+@pytest.mark.parametrize("room", ["study", "bedroom"])
+def test_deploy_says_when_the_room_is_not_the_one_recorded(demo, room, tmp_path, monkeypatch):
+    robot, stage = stand_in.serial_robot(), read_schedule("default").stages[0]
+    trial = draw_trial(stage, robot, Looks(), TrialKey(0, "test", 0))
+    body = stand_in.builder("twin", room)(Course(stage, stage.runs[0], robot), trial)
+    bench = Bench(robot, SimulatedClock(), body)
+    monkeypatch.setattr("deploy.rig.open_rig", lambda robot: simulated_rig(bench, robot))
+    monkeypatch.chdir(tmp_path)
+    line = ["deploy", str(demo[0] / "netlist.json"), "--seconds", "15", "--json"]
+    result = CliRunner().invoke(app, line, "y\n", catch_exceptions=False)
+    before, _, during = result.stderr.partition("Arm it?")
+    warned = json.loads(result.stdout)["unfamiliar_pictures"]
+    assert [warned, before.count("unlike"), during.count("unlike")] == [room != "study"] * 3
