@@ -5,6 +5,7 @@ python -m benchmarks.unfamiliar_rooms [SEED] [CAMERA]
 
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +33,10 @@ STAGES = read_schedule("default").stages[:4]
 TRIALS_A_STAGE, SECONDS = 3, 30
 
 
-def learn_room(room: str, robot: Robot, seed: int) -> Recogniser:
+def learn_room(room: str, robot: Robot, seed: int, stages: Sequence[Stage] = STAGES) -> Recogniser:
     with tempfile.TemporaryDirectory() as folder:
         recording = Path(folder, "recording")
-        stand_in.record_tour(stand_in.builder("twin", room), robot, STAGES, recording, seed)
+        stand_in.record_tour(stand_in.builder("twin", room), robot, stages, recording, seed)
         return by_colours(build_looks([open_recording(recording)], robot), robot.camera)
 
 

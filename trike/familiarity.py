@@ -69,8 +69,14 @@ def by_colours(looks: Looks, camera: Camera) -> Recogniser:
     others = {name: _some_colours(strips) for name, strips in looks.surfaces.items()}
     relit = [others.pop(name) for name in FLOOR_GAINS if name in others]
     floor = np.concatenate([_some_colours(looks.backgrounds[:, max(top, ROWS // 2) :]), *relit])
+    every = np.concatenate([floor, *others.values()])
+    lowest, highest = every.min(axis=0) - 1, every.max(axis=0) + 1
 
     def is_familiar(image: Image, may_be_blocked: bool) -> bool:
+        if image.size == 3:
+            # A lone pixel may be any blend of the surfaces, and deeper in shade than it recorded.
+            blend = to_shades(image) / TOLERANCE
+            return bool(np.all(((lowest < blend) & (blend < highest))[..., 1:]))
         grid = cv2.resize(image, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
         cells = to_shades(grid[top:]) / TOLERANCE
         on_floor, *on_others = (_is_among(cells, known) for known in (floor, *others.values()))
