@@ -14,6 +14,7 @@ from trike.commands.init import init
 from trike.commands.off import off
 from trike.commands.record import record
 from trike.commands.recordings import recordings
+from trike.commands.replay import replay
 from trike.commands.virtual import virtual
 from trike.terminal import explaining_errors
 
@@ -24,6 +25,7 @@ COMMANDS: list[Callable[..., None]] = [
     evolve,
     evaluate,
     deploy,
+    replay,
     virtual,
     init,
     check,

@@ -1,0 +1,1 @@
+"""Why did it do that? A deployment's log, run again and explained."""

@@ -1,0 +1,161 @@
+"""Each change of a motor's relays, traced to a wish, a module and the senses behind it.
+
+The module is the one whose share of the motor's level moved furthest towards the new wish. The
+senses are found by experiment: the last second is run again many times, each time with a different
+half of them held as they were when it began. A sense's effect is the mean difference that it makes.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from controller.engine import Network, start_network, think
+from controller.kernel import LANES, Floats, f32
+from controller.netlist import Netlist
+from controller.plan import make_plan
+from robot.steering import OUTPUTS
+from trike.replay.rerun import Rerun
+
+SIDES = ("left", "right")
+MOTOR_WORDS = {1: "forward", 0: "off", -1: "reverse"}
+LOOK_BACK_S = 1.0
+LEAST_EFFECT = 0.02  # A wish starts at a level of 0.5.
+LEAST_SHARE_OF_STRONGEST = 0.2
+
+
+@dataclass
+class Change:
+    tick: int
+    time_s: float
+    motor: str
+    before: str
+    after: str
+    by: str  # "netlist", "person", "script", "paused", or "limit: " and the limit's name
+    decided_tick: int  # Earlier than `tick` where hold time kept the relay waiting.
+    module: str | None = None
+    # Switches and pixels with their effects on the level, strongest first.
+    senses: tuple[tuple[str, float], ...] = ()
+
+
+def explain_changes(run: Rerun) -> list[Change]:
+    rows = {number: row for row, number in enumerate(run.consulted)}
+    changes, questions = [], defaultdict(list)
+    for number, side, before, after in _motor_changes(run):
+        decided = _when_wished(run, number, side)
+        by = "netlist" if decided in rows else str(run.log.ticks[decided].driver)
+        if run.limit and run.limit[0] == number:
+            by, decided = f"limit: {run.limit[1]}", number
+        words = SIDES[side], MOTOR_WORDS[before], MOTOR_WORDS[after]
+        changes.append(Change(number, round(run.log.time_s(number), 3), *words, by, decided))
+        if by == "netlist":
+            questions[rows[decided]].append((changes[-1], side, 1 if after > before else -1))
+    if questions and run.netlist.modules:
+        laboratory = _Laboratory(run)
+        for row in sorted(questions):
+            moves, effects = laboratory.examine(row)
+            for change, side, direction in questions[row]:
+                pushes = direction * moves[:, side]
+                if pushes.max() > 0:
+                    change.module = run.netlist.modules[int(pushes.argmax())].name
+                change.senses = _strongest({n: direction * e[side] for n, e in effects.items()})
+    return changes
+
+
+def _motor_changes(run: Rerun) -> Iterator[tuple[int, int, int, int]]:
+    for number, motors in enumerate(run.motors):
+        for side, after in enumerate(motors):
+            if after != (before := run.motors[number - 1][side] if number else 0):
+                yield number, side, before, after
+
+
+def _when_wished(run: Rerun, number: int, side: int) -> int:
+    """The tick since which this wish has stood, under this driver."""
+    ticks, wish = run.log.ticks, run.wishes[number][side]
+    while (
+        number
+        and run.wishes[number - 1][side] == wish
+        and ticks[number - 1].driver == ticks[number].driver
+    ):
+        number -= 1
+    return number
+
+
+def _strongest(effects: dict[str, float]) -> tuple[tuple[str, float], ...]:
+    least = max(LEAST_EFFECT, LEAST_SHARE_OF_STRONGEST * max(effects.values(), default=0))
+    ranked = sorted(effects.items(), key=lambda pair: -pair[1])
+    return tuple((name, round(float(effect), 3)) for name, effect in ranked if effect >= least)
+
+
+class _Laboratory:
+    """Follows the run forwards, and experiments on copies of the network's state."""
+
+    def __init__(self, run: Rerun) -> None:
+        plan = make_plan(_with_outputs_apart(run.netlist))
+        self._following, self._copy = start_network(plan), start_network(plan)
+        self._inputs, self._row = run.inputs, 0
+        self._look_back = math.ceil(LOOK_BACK_S * run.log.header.robot.switching.tick_hz)
+        read = {link.source for link in run.netlist.connections}
+        self._read = np.array([name in read for name in run.netlist.inputs], bool)
+        # A pixel's three channels are one sense.
+        self._senses = np.array([name.rsplit(".", 1)[0] for name in run.netlist.inputs], str)
+
+    def examine(self, row: int) -> tuple[Floats, dict[str, Floats]]:
+        """How far each module moved each level [module, side] in this row's tick, and each
+        sense's effect on the levels. Rows must be examined in ascending order."""
+        while self._row < row - self._look_back:
+            _step(self._following, self._inputs[self._row, :, None])
+            self._row += 1
+        live = self._inputs[self._row : row + 1]
+        held = self._inputs[self._row - 1] if self._row else np.zeros_like(live[0])
+        levels = self._levels(live[:, :, None])[-2:, :, :, 0]
+        moves = levels[-1] - (levels[0] if row else 0)
+
+        senses = np.unique(self._senses[self._read & (live != held).any(axis=0)])
+        design = _balanced_halves(len(senses))
+        is_live = (self._senses[:, None] == senses).astype(f32) @ design > 0  # [input, experiment]
+        results = [
+            self._levels(np.where(lanes, live[:, :, None], held[:, None]))[-1].sum(axis=0)
+            for lanes in np.split(is_live, design.shape[1] // LANES, axis=1)
+        ]
+        effects = 2 * design @ np.concatenate(results, axis=1).T / design.shape[1]
+        return moves, dict(zip(senses.tolist(), effects, strict=True))
+
+    def _levels(self, inputs: Floats) -> Floats:
+        """[tick, module, side, lane], for inputs [tick, input, lane] from the present state."""
+        self._copy.signals[:], self._copy.units[:] = self._following.signals, self._following.units
+        outputs = np.array([_step(self._copy, row) for row in inputs])
+        drive, turn = outputs[:, 0::2], outputs[:, 1::2]
+        return np.stack([drive + turn, drive - turn], axis=2)
+
+
+def _step(network: Network, inputs: Floats) -> Floats:
+    network.inputs[:] = inputs
+    think(network)
+    return network.outputs.copy()
+
+
+def _with_outputs_apart(netlist: Netlist) -> Netlist:
+    """The same neurons, but each module has a drive and a turn of its own."""
+    modules, outputs = [], []
+    for number, module in enumerate(netlist.modules):
+        own = {output: f"\0{number} {output}" for output in OUTPUTS}
+        links = [
+            link.replace(target=own[link.target]) if link.target in netlist.outputs else link
+            for link in module.connections
+        ]
+        modules.append(module.replace(connections=tuple(links)))
+        outputs += own.values()
+    return netlist.replace(fixed=tuple(modules), newest=None, outputs=tuple(outputs))
+
+
+def _balanced_halves(count: int) -> NDArray[np.float32]:
+    """[sense, experiment] of +1 and -1: rows of a Hadamard matrix beside their opposites, so
+    that neither another sense nor the interplay of any two leaks into a sense's effect."""
+    matrix = np.ones((1, 1), f32)
+    while len(matrix) < max(count, LANES // 2):
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
+    return np.hstack([matrix, -matrix])[:count]
