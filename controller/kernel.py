@@ -56,13 +56,11 @@ def new_record(dtype: np.dtype[Any], **values: Any) -> Record:
 
 
 def _cache_folder() -> str:
-    """numba notices an edit only to a kernel's own file, so name the cache after all of them."""
+    """numba notices an edit only to a kernel's own file, so name the cache after all they use."""
     digest = hashlib.sha256()
     for package in ("controller", "robot", "sim"):
         for path in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
-            source = path.read_bytes()
-            if b"controller.kernel" in source:
-                digest.update(source)
+            digest.update(path.read_bytes())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("trike")
     return str(Path(root, digest.hexdigest()[:16]))
 

@@ -123,7 +123,8 @@ class DirectEncoding:
         count, other_count, _ = others.shape
         new = np.zeros((count, 1, self._gene_count), f32)
         parameters, outputs, fields, links = self._split(new)
-        parameters[:] = rng.uniform(*self._starting_genes.T, parameters.shape)
+        lowest, highest = self._starting_genes.T
+        parameters[:] = rng.uniform(lowest, highest, parameters.shape)
         outputs[:] = NEW_OUTPUT * rng.lognormal(0, 0.5, outputs.shape)
         outputs *= rng.choice([-1, 0, 1], outputs.shape)
         seeing = some((count, 1), SEEING_SHARE * bool(self._pictures), rng)

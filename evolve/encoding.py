@@ -27,6 +27,6 @@ class Encoding(Protocol):
         """Mutated copies, each by its own step size."""
 
     def parts(self, genome: Floats) -> NDArray[np.bool_]:
-        """[part, unit, gene]: for each thing that the module could do without, the genes to zero."""
+        """[part, unit, gene]: the genes to zero for each thing that the module may not need."""
 
     def decode(self, genomes: Genomes) -> Candidates: ...

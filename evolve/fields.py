@@ -37,7 +37,7 @@ def field_weights(fields: Floats, picture: int, rows: int, columns: int) -> Floa
     # So that a large field is no louder than a small one.
     norms = np.sqrt(np.maximum(np.square(areas).sum(axis=-1, keepdims=True), 1))
     colours = fields[..., WEIGHTS] * (fields[..., PICTURE, None] == picture) / norms
-    weights: Floats = np.einsum("...fp,...fc->...pc", areas, colours)
+    weights: Floats = areas.swapaxes(-1, -2) @ colours
     return weights.reshape(*fields.shape[:-2], -1)
 
 
@@ -45,4 +45,4 @@ def _covered(edge: Floats, other_edge: Floats, count: int) -> NDArray[np.float32
     first = np.minimum(np.minimum(edge, other_edge) * count, count - 1).astype(int)
     last = (np.maximum(edge, other_edge) * count).astype(int)
     pixels = np.arange(count)
-    return ((first[..., None] <= pixels) & (pixels <= last[..., None])).astype(f32)
+    return np.asarray((first[..., None] <= pixels) & (pixels <= last[..., None]), f32)

@@ -6,11 +6,11 @@ when it can grow no more; the next module then starts on the same stage.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from pydantic import NonNegativeInt, PositiveInt
 
-from controller.documents import Versioned
+from controller.documents import Document, Versioned
 from controller.kernel import f32
 from controller.netlist import Netlist
 from evolve.direct import DirectEncoding
@@ -21,28 +21,31 @@ from evolve.search import VERDICT_TRIALS, Standing, assess, search_module
 from evolve.settings import Search
 
 
+class Status(Document):
+    """The best module of a search at one check, on each stage so far."""
+
+    stage: str
+    generation: int  # within the stage
+    frozen_neurons: int
+    module_size: int
+    success: dict[str, float]
+    fitness: dict[str, float]
+
+
 class Growth(Versioned):
     """All that growth needs to carry on. The next state is a function of this one alone."""
 
     netlist: Netlist = Netlist(inputs=(), outputs=())
-    stages_done: int = 0
-    steps: int = 0
+    stages_done: NonNegativeInt = 0
+    steps: NonNegativeInt = 0
     out_of_neurons: bool = False
+    history: tuple[Status, ...] = ()
     # The rest is about the current stage.
-    searches: int = 0
-    generations: int = 0
-    module_size: int = 1
+    searches: NonNegativeInt = 0
+    generations: NonNegativeInt = 0
+    module_size: PositiveInt = 1
     draft: tuple[tuple[float, ...], ...] | None = None  # the genome of the best unfrozen module
     standing: Standing | None = None  # with the draft
-
-
-@dataclass(frozen=True)
-class Status:
-    stage: str
-    generation: int
-    frozen_neurons: int
-    module_size: int
-    success: dict[str, float]
 
 
 class Grower:
@@ -63,6 +66,26 @@ class Grower:
             state = state.replace(steps=state.steps + self._problem.steps - steps_before)
             yield state
 
+    def misfit(self, state: Growth) -> str | None:
+        """The field, if any, in which `state` cannot have come from this problem."""
+        begun = state.standing is not None or state.searches > 0 or state.out_of_neurons
+        stages = self._problem.stages[: state.stages_done + begun]
+        if len(stages) < state.stages_done + begun:
+            return "stages_done"
+        if not stages:
+            return "draft" if state.draft else None
+        unlocked = self._problem.unlock(state.netlist, stages[-1])
+        if state.netlist.robot.keys() != unlocked.netlist.robot.keys():
+            return "netlist.robot"
+        if state.standing and {len(values) for values in state.standing} != {len(stages)}:
+            return "standing"
+        if state.draft:
+            encoding, _ = self._workbench(unlocked, stages[-1], len(state.draft))
+            gene_count = encoding.create(1, np.random.default_rng(0), None).shape[-1]
+            if {len(genes) for genes in state.draft} != {gene_count}:
+                return "draft"
+        return None
+
     def _advance(self, state: Growth) -> Growth:
         settings, stages = self._settings, self._problem.stages[: state.stages_done + 1]
         unlocked = self._problem.unlock(state.netlist, stages[-1])
@@ -78,7 +101,8 @@ class Grower:
         if state.draft and (finished or full):
             state = self._freeze(state, unlocked, stages)
         if finished:
-            return Growth(netlist=state.netlist, stages_done=len(stages), steps=state.steps)
+            fresh = {"searches": 0, "generations": 0, "module_size": 1, "standing": None}
+            return state.replace(stages_done=len(stages), **fresh)
         if full:
             return state.replace(module_size=1, out_of_neurons=room <= 0)
         return self._search(state, standing, unlocked, stages)
@@ -97,14 +121,26 @@ class Grower:
         checks = search_module(
             encoding, scorer, stages, standing.weakest, settings, stream, smaller
         )
+        history = list(state.history)
         for generation, champion in checks:
             generations = state.generations + generation
-            success = dict(zip(stages, champion.standing.success, strict=True))
-            self._show(Status(stages[-1], generations, frozen_count, state.module_size, success))
+            status = Status(
+                stage=stages[-1],
+                generation=generations,
+                frozen_neurons=frozen_count,
+                module_size=state.module_size,
+                success=dict(zip(stages, champion.standing.success, strict=True)),
+                fitness=dict(zip(stages, champion.standing.fitness, strict=True)),
+            )
+            history.append(status)
+            self._show(status)
             if generations >= settings.generations_a_stage:
                 break
         state = state.replace(
-            searches=state.searches + 1, generations=generations, module_size=state.module_size + 1
+            searches=state.searches + 1,
+            generations=generations,
+            module_size=state.module_size + 1,
+            history=tuple(history),
         )
         found = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
         gain_needed = 0 if state.draft else settings.least_gain

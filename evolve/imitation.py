@@ -169,4 +169,4 @@ def _margin(action: str, left: Floats, right: Floats) -> Floats:
             bounds = -level - left, -level - right
         case _:  # When blocked, the robot learns to turn left.
             bounds = level - left, right - level
-    return np.minimum(*bounds)
+    return np.asarray(np.minimum(*bounds))

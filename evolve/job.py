@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from controller.documents import Document, Versioned
 from controller.netlist import Netlist
@@ -29,11 +29,18 @@ class Origin(Document):
     schedule: Schedule
     looks: Looks
 
+    @model_validator(mode="after")
+    def _names_its_schedules_stages(self) -> Self:
+        known = {step.name for step in self.schedule.stages} or set(Imitation.stages)
+        if not self.stages or not known.issuperset(self.stages):
+            raise ValueError("stages: must be some of its schedule's")
+        return self
+
 
 class Job(Versioned):
     schedule: Schedule
     robot: Robot
-    seed: int = 0
+    seed: NonNegativeInt = 0
     recordings: tuple[str, ...] = ()  # their hashes
     camera_settings: dict[str, Any] = Field(default_factory=dict)
     looks: Looks = Looks()

@@ -69,7 +69,9 @@ def read_lessons(
     if sum(len(r.frames) for r in recordings) * columns * rows * 3 > MAX_PIXEL_BYTES:
         most = MAX_PIXEL_BYTES // (columns * rows * 3)
         raise BadInputError(f"recordings: past the limit of {most} frames at {settings.retina}")
-    learned, unseen, skipped = [], [], []
+    learned: list[Lesson] = []
+    unseen: list[Lesson] = []
+    skipped: list[Skipped] = []
     for recording in recordings:
         shrunk = load_frames(recording, (columns, rows))
         skipped += shrunk.skipped

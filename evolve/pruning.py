@@ -24,7 +24,7 @@ def prune(genome: Floats, encoding: Encoding, scorer: Scorer, stages: Sequence[s
 
     def merits(cuts: NDArray[np.bool_], trials: Trials) -> NDArray[np.float64]:
         candidates = encoding.decode(np.where(cuts, np.float32(0), genome))
-        return np.sum([scorer(candidates, stage, trials).fitness for stage in stages], axis=0)
+        return np.asarray(sum(scorer(candidates, stage, trials).fitness for stage in stages))
 
     parts = encoding.parts(genome)
     if not len(parts):

@@ -41,7 +41,10 @@ def run_job(
         write_atomically(folder / JOB_FILE, job.model_dump_json())
     checkpoint = folder / CHECKPOINT_FILE
     state = Growth.read_json(checkpoint) if checkpoint.exists() else Growth()
-    for after in Grower(problem, job.schedule.search, job.seed, show).grow(state, stage_count):
+    grower = Grower(problem, job.schedule.search, job.seed, show)
+    if field := grower.misfit(state):
+        raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
+    for after in grower.grow(state, stage_count):
         if after.stages_done > state.stages_done or after.out_of_neurons:
             _save_stage(job.publish(after.netlist, _reached(problem, after)), folder)
         write_atomically(checkpoint, after.model_dump_json())

@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from controller.documents import BadInputError, Document, Versioned
 from evolve.settings import Search
 from robot.description import Robot, Switch
 from robot.retina import parse_size
+from sim.layout import draw_layout
 from sim.stage import Stage
 
 BUILT_IN = Path(__file__).with_name("schedules")
@@ -104,4 +106,10 @@ def read_schedule(name_or_file: str) -> Schedule:
     path = built_in.get(name_or_file, Path(name_or_file))
     if not path.suffix and not path.exists():
         raise BadInputError(f"{path}: is no file, nor a built-in schedule ({', '.join(built_in)})")
-    return Schedule.read_toml(path)
+    schedule = Schedule.read_toml(path)
+    try:
+        for stage in (stage for step in schedule.stages for stage in (step, *step.drills)):
+            draw_layout(stage, np.random.default_rng(0))
+    except BadInputError as error:
+        raise BadInputError(f"{path}: {error}") from None
+    return schedule

@@ -44,7 +44,8 @@ class Course:
         self.frames_a_tick = min(robot.frame_rate_hz / tick_hz, 1.0)
         self.camera_delay_ticks = round(robot.camera.delay_s * tick_hz)
         # Steps short enough that the body cannot jump through a wall.
-        self.steps_a_tick = math.ceil(2 * robot.body.speed_m_s / tick_hz / robot.body.radius_m)
+        top_speed_m_s = robot.body.speed_m_s * max(robot.body.reverse_speed_ratio, 1)
+        self.steps_a_tick = math.ceil(2 * top_speed_m_s / tick_hz / robot.body.radius_m)
 
 
 class Block:

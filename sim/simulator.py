@@ -27,7 +27,8 @@ TRIALS_REMEMBERED = 20_000
 
 
 class Entrant:
-    """A Netlist prepared for many trials. Inputs in `held` read as in the empty arena."""
+    """A Netlist prepared for many trials. Inputs in `held` stay at zero, which is what an
+    evolved Netlist reads in the empty arena."""
 
     def __init__(self, netlist: Netlist, held: Collection[str] = ()) -> None:
         self.plan = make_plan(netlist)
@@ -35,7 +36,7 @@ class Entrant:
         read = {connection.source for connection in netlist.connections}.difference(held)
         live = tuple(name if name in read else "" for name in netlist.inputs)
         self.eye_tables = self.retina.tables(live)
-        self.switch_rows = [live.index(name) if name in live else UNREAD for name in SWITCHES]
+        self.switch_rows = {name: live.index(name) if name in live else UNREAD for name in SWITCHES}
 
 
 class Simulator:
@@ -48,7 +49,7 @@ class Simulator:
         self.robot, self.looks = robot, looks
         self.stages = {stage.name: stage for stage in stages}
         self.courses = {s.name: [Course(s, run, robot) for run in s.runs] for s in stages}
-        self.robot_steps = 0
+        self.robot_steps, self._wired = 0, robot.switches
         self.trial = functools.lru_cache(TRIALS_REMEMBERED)(self._trial)
         self.palette = functools.cache(self._palette)
         self._threads = ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS)
@@ -63,10 +64,12 @@ class Simulator:
         """Every candidate for the Netlist's last module on every trial: [candidate, trial]."""
         palette = self.palette(stage, entrant.retina.grid_size)
 
+        switch_rows = [entrant.switch_rows[s] if s in self._wired else UNREAD for s in SWITCHES]
+
         def pilot(block: Block, chosen: Integers) -> None:
             network = start_network(entrant.plan, candidates and candidates.take(chosen))
             eye = entrant.retina.open_eye(entrant.eye_tables)
-            senses = block.senses(palette, eye, entrant.switch_rows)
+            senses = block.senses(palette, eye, switch_rows)
             drive(block.world, senses, network, 0, block.course.ticks)
 
         return self.run_pilot(pilot, stage, keys, len(candidates) if candidates else 1)

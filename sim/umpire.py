@@ -1,6 +1,7 @@
 """The judge, for one robot that something other than the simulator's loop moves."""
 
 import math
+from collections.abc import Set
 
 from controller.kernel import LANES
 from sim.block import Block, Course
@@ -14,14 +15,14 @@ class Umpire:
         self._block = Block(course, [trial] * LANES)
         self.path = [trial.layout.start]
 
-    def watch(self, pose: Pose, motors: tuple[int, int], on_wall: bool, thing: int | None) -> bool:
+    def watch(self, pose: Pose, motors: tuple[int, int], on_wall: bool, things: Set[int]) -> bool:
         """Take in one tick. True when the run is over."""
         world = self._block.world
         facts = world.facts
         facts["x"], facts["y"] = pose.x_m, pose.y_m
         facts["cos"], facts["sin"] = math.cos(pose.heading_rad), math.sin(pose.heading_rad)
         facts["motor"] = [[state] for state in motors]
-        facts["on_wall"], facts["on_post"] = on_wall, 0 if thing is None else thing + 1
+        facts["on_wall"], facts["on_post"] = on_wall, sum(1 << group for group in things)
         self.path.append(pose)
         return judge_tick(world.judge, facts, world.arena)
 

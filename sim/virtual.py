@@ -48,7 +48,7 @@ class StandIn(Plant, Protocol):
     @property
     def pose(self) -> Pose: ...
 
-    def take_contacts(self) -> tuple[bool, int | None]:
+    def take_contacts(self) -> tuple[bool, set[int]]:
         """Since the last call: whether it touched a wall, and which of the stage's things."""
 
 
@@ -102,11 +102,11 @@ class VirtualRobot:
         x_m, y_m, cos, sin = self._moment["pose"][:, 0].tolist()
         return Pose(x_m, y_m, math.atan2(sin, cos))
 
-    def take_contacts(self) -> tuple[bool, int | None]:
+    def take_contacts(self) -> tuple[bool, set[int]]:
         facts = self._world.facts
         on_wall, on_post = bool(facts["on_wall"][0]), int(facts["on_post"][0])
         facts["on_wall"] = facts["on_post"] = 0
-        return on_wall, on_post - 1 if on_post else None
+        return on_wall, {group for group in range(on_post.bit_length()) if on_post >> group & 1}
 
     def _feel(self) -> None:
         feel(self._moment, self._world.facts, self._world.chassis, self._world.arena)

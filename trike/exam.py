@@ -54,6 +54,8 @@ class Exam:
         if unknown := [stage for stage in stages if stage not in possible]:
             raise BadInputError(f"--stage: {unknown[0]!r} is not among {', '.join(possible)}")
         usual = [stage for stage in possible if not own or stage in own.stages]
+        if not (stages or usual):
+            raise BadInputError(f"{robot_file}: this robot can do none of the Netlist's stages")
         return cls(netlist, job, stages or usual, netlist_file, robot_file or netlist_file)
 
     @property

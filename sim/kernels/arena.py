@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from controller.kernel import Record, Records, f32, part, per_lane
+from controller.kernel import LANES, Record, Records, f32, part, per_lane
 
 BAND, PATCH, POST = range(3)
 UNLIT, DARK, BRIGHT = range(3)
@@ -16,9 +16,13 @@ THING = np.dtype(per_lane("x", "y", "radius", "height", "normal_x", "normal_y"))
 # What all lanes agree on about a thing. Its `group` is the stage's entry that it was drawn from.
 KIND = np.dtype([(name, np.int64) for name in ("shape", "group", "surface", "overhead", "solid")])
 
-# All that the judge learns of a robot. `on_post` is one more than the group touched, or zero.
+# All that the judge learns of a robot. `on_post` has a bit for each group touched.
 FACTS = np.dtype(
-    per_lane("x", "y", "cos", "sin", "on_wall", "on_post", "fault") + per_lane("motor", shape=(2,))
+    [
+        *per_lane("x", "y", "cos", "sin", "on_wall", "fault"),
+        *per_lane("motor", shape=(2,)),
+        ("on_post", np.uint64, (LANES,)),
+    ]
 )
 
 
@@ -26,6 +30,11 @@ class Arena(NamedTuple):
     walls: Records
     things: Records
     kinds: Records
+
+
+@part
+def group_bit(group: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(group)
 
 
 @part

@@ -2,8 +2,8 @@
 
 A column of a tilted camera sees a ray on the floor, and all those rays meet at an apex just behind
 the robot's centre. Along a ray, the image row is linear in *nearness*, one over the distance ahead
-of the apex. So whatever a column meets is one span of rows, and the area that it covers of each
-cell is exact from top to bottom.
+of the apex. So whatever a column meets is one span of rows, and it covers a share of each cell
+without being sampled row by row. Posts are drawn as flat cards.
 """
 
 from typing import NamedTuple
@@ -193,8 +193,11 @@ def _begin_uprights(span: Record, share: f32) -> None:
 @part
 def _span_upright(span: Record, lens: Record) -> None:
     for lane in range(LANES):
-        span.top[lane] = _row(lens, lane, span.nearness[lane], span.height[lane])
-        span.bottom[lane] = _row(lens, lane, span.nearness[lane], ZERO)
+        nearness, height = span.nearness[lane], span.height[lane]
+        # The camera looks down, so the top is nearer to its image plane than the foot is.
+        depth_ratio = ONE - nearness * height * lens.apex_behind[lane] / lens.height[lane]
+        span.top[lane] = _row(lens, lane, nearness / max(depth_ratio, f32(0.01)), height)
+        span.bottom[lane] = _row(lens, lane, nearness, ZERO)
 
 
 @part
@@ -266,21 +269,26 @@ def _sight_all(camera: Camera, arena: Arena, pose: Floats) -> None:
 
 @kernel
 def photograph(grid: Records, camera: Camera, arena: Arena, pose: Floats, frame: int) -> None:
-    """Fill `grid` with the picture from `pose`. A narrow grid averages several columns a cell."""
+    """Fill `grid` with the picture from `pose`. A coarse grid is drawn finer, and averaged."""
     wardrobe, canvas = camera.wardrobe, camera.canvas
     change_samples(wardrobe, camera.lighting, frame)
     _sight_all(camera, arena, pose)
-    grid_columns, column_count = len(grid) // len(canvas), wardrobe.surfaces.shape[1]
-    columns_a_cell = column_count // grid_columns
+    grid_columns, column_count = len(wardrobe.background) // len(canvas), wardrobe.surfaces.shape[1]
+    columns_a_cell, rows_a_cell = (
+        column_count // grid_columns,
+        len(wardrobe.background) // len(grid),
+    )
+    share = f32(1 / (columns_a_cell * rows_a_cell))
     for column in range(column_count):
         across = f32((2 * column + 1) / column_count - 1)
         for lane in range(LANES):
             camera.scratch.slope[lane] = across * camera.lens.edge_slope[lane]
-        cell, keep = column // columns_a_cell, ONE if column % columns_a_cell else ZERO
+        cell = column // columns_a_cell
         for row in range(len(canvas)):
             add_colour(canvas, row, wardrobe.background, row * grid_columns + cell, ONE, ZERO)
         _paint_floor(camera, arena, column)
         _paint_uprights(camera, arena, column)
         for row in range(len(canvas)):
-            add_colour(grid, row * grid_columns + cell, canvas, row, f32(1 / columns_a_cell), keep)
+            keep = ONE if column % columns_a_cell or row % rows_a_cell else ZERO
+            add_colour(grid, row // rows_a_cell * grid_columns + cell, canvas, row, share, keep)
     expose(grid, camera.lighting)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from controller.kernel import LANES, ONE, ZERO, Record, Records, f32, kernel, part, per_lane
-from sim.kernels.arena import Arena, depth_in
+from sim.kernels.arena import Arena, depth_in, group_bit
 from sim.stage import CELLS_A_SIDE
 
 DEPTH, TOUCH, PUSH, CELLS = range(4)
@@ -60,14 +60,14 @@ def _measure_cells(goal: Record, facts: Record, verdict: Record) -> None:
 
 @part
 def _measure(goal: Record, facts: Record, arena: Arena, verdict: Record) -> None:
-    measure, threshold, mark = goal.measure, goal.threshold, f32(goal.group + 1)
+    measure, threshold, mark = goal.measure, goal.threshold, group_bit(goal.group)
     if measure == CELLS:
         _measure_cells(goal, facts, verdict)
     elif measure != PUSH:
         _measure_depth(goal, facts, arena)
     for lane in range(LANES):
         driving = facts.motor[0, lane] + facts.motor[1, lane] != ZERO
-        pushing, touching = (facts.on_wall[lane] > ZERO) & driving, facts.on_post[lane] == mark
+        pushing, touching = (facts.on_wall[lane] > ZERO) & driving, facts.on_post[lane] & mark != 0
         past = goal.value[lane] >= threshold
         holds = pushing if measure == PUSH else touching if measure == TOUCH else past
         goal.holds[lane] = ONE if holds else ZERO

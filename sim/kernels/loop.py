@@ -70,7 +70,7 @@ def act(world: World) -> bool:
     for lane in range(LANES):
         facts.motor[0, lane], facts.motor[1, lane] = gear.motor[0, lane], gear.motor[1, lane]
         facts.fault[lane] = gear.fault[lane]
-        facts.on_wall[lane] = facts.on_post[lane] = ZERO
+        facts.on_wall[lane], facts.on_post[lane] = ZERO, 0
     for _ in range(world.steps_a_tick):
         move(facts, chassis, world.arena, world.step_s)
     return judge_tick(world.judge, facts, world.arena)

@@ -15,14 +15,15 @@ from controller.kernel import (
     part,
     per_lane,
 )
-from sim.kernels.arena import Arena
+from sim.kernels.arena import Arena, group_bit
 
 CHASSIS = np.dtype(
     per_lane("left_top_speed", "right_top_speed", "reverse_ratio", "lag_s")
     + per_lane("wheel_base", "radius", "friction", "dark_inset", "bright_inset")
-    + per_lane("left_speed", "right_speed", "step_x", "step_y", "bump_left", "bump_right")
+    + per_lane("left_speed", "right_speed", "bump_left", "bump_right")
+    + per_lane("from_x", "from_y", "step_x", "step_y", "pushes")
 )
-SWITCH_TRAVEL_M = f32(0.002)
+SWITCH_TRAVEL_M, WEDGING_M = f32(0.002), f32(1e-5)
 # The switches cover the front, up to 5 degrees short of each side, and share the middle 20.
 SWITCH_END_COS, SWITCH_OVERLAP_SIN = f32(0.087), f32(0.174)
 
@@ -56,10 +57,11 @@ def _roll(facts: Record, chassis: Record, seconds: f32) -> None:
         cos, sin = cos * half_cos - sin * half_sin, sin * half_cos + cos * half_sin
         to_unit = f32(1.5) - HALF * (cos * cos + sin * sin)
         facts.cos[lane], facts.sin[lane] = cos * to_unit, sin * to_unit
+        chassis.from_x[lane], chassis.from_y[lane] = facts.x[lane], facts.y[lane]
         facts.x[lane] += step_x
         facts.y[lane] += step_y
         chassis.step_x[lane], chassis.step_y[lane] = step_x, step_y
-        chassis.bump_left[lane] = chassis.bump_right[lane] = ZERO
+        chassis.bump_left[lane] = chassis.bump_right[lane] = chassis.pushes[lane] = ZERO
 
 
 @part
@@ -77,6 +79,7 @@ def _keep_off(facts: Record, chassis: Record, lane: int, x: f32, y: f32, reach: 
     towards_x, towards_y = dx * to_unit, dy * to_unit
     overlap = reach + chassis.radius[lane] - distance
     pressed = max(overlap, ZERO)
+    chassis.pushes[lane] += f32(overlap > WEDGING_M)
     grip = chassis.friction[lane] * pressed
     rub = clamp(chassis.step_y[lane] * towards_x - chassis.step_x[lane] * towards_y, -grip, grip)
     facts.x[lane] -= pressed * towards_x - rub * towards_y
@@ -104,11 +107,19 @@ def _meet_wall(facts: Record, chassis: Record, wall: Record) -> None:
 
 
 @part
-def _meet_post(facts: Record, chassis: Record, post: Record, mark: f32) -> None:
+def _meet_post(facts: Record, chassis: Record, post: Record, mark: np.uint64) -> None:
     for lane in range(LANES):
         touching = _keep_off(facts, chassis, lane, post.x[lane], post.y[lane], post.radius[lane])
-        before = facts.on_post[lane]
-        facts.on_post[lane] = mark if touching else before
+        facts.on_post[lane] |= mark * np.uint64(touching)
+
+
+@part
+def _stick_if_wedged(facts: Record, chassis: Record) -> None:
+    """Pushed from two sides, the body would otherwise creep through a gap that is too narrow."""
+    for lane in range(LANES):
+        wedged = f32(chassis.pushes[lane] > ONE)
+        facts.x[lane] += wedged * (chassis.from_x[lane] - facts.x[lane])
+        facts.y[lane] += wedged * (chassis.from_y[lane] - facts.y[lane])
 
 
 @kernel
@@ -118,6 +129,7 @@ def move(facts: Record, chassis: Record, arena: Arena, seconds: f32) -> None:
     for index in range(len(arena.things)):
         kind = arena.kinds[index]
         if kind.solid:
-            _meet_post(facts, chassis, arena.things[index], f32(kind.group + 1))
+            _meet_post(facts, chassis, arena.things[index], group_bit(kind.group))
     for index in range(len(arena.walls)):
         _meet_wall(facts, chassis, arena.walls[index])
+    _stick_if_wedged(facts, chassis)

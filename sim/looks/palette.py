@@ -11,7 +11,8 @@ from controller.kernel import Floats, Integers, f32
 from sim.looks.builtin import fill_in
 from sim.looks.looks import Looks
 
-FEWEST_COLUMNS = 8  # with fewer rays, a patch on the floor slips between them
+# With fewer columns a patch slips between them; with fewer rows, layers blend that do not overlap.
+FEWEST_COLUMNS, FEWEST_ROWS = 8, 4
 
 
 class Palette(NamedTuple):
@@ -26,11 +27,12 @@ def mix_palette(looks: Looks, surfaces: list[str], grid_size: tuple[int, int]) -
     assert looks.backgrounds is not None
     columns, rows = grid_size
     ray_count = columns * math.ceil(FEWEST_COLUMNS / columns)
+    rows *= math.ceil(FEWEST_ROWS / rows)
     counts = np.array([len(looks.surfaces[name]) for name in surfaces], np.int64)
     strips = np.zeros((len(surfaces), counts.max(), ray_count, 3), f32)
     for strip, name, count in zip(strips, surfaces, counts, strict=True):
         strip[:count] = _resized(looks.surfaces[name], (ray_count, count))
-    backgrounds = [_resized(frame, grid_size).reshape(-1, 3) for frame in looks.backgrounds]
+    backgrounds = [_resized(frame, (columns, rows)).reshape(-1, 3) for frame in looks.backgrounds]
     return Palette(rows, np.array(backgrounds), strips, counts)
 
 

@@ -71,7 +71,7 @@ class Twin:
     def pose(self) -> Pose:
         return self._chassis.pose
 
-    def take_contacts(self) -> tuple[bool, int | None]:
+    def take_contacts(self) -> tuple[bool, set[int]]:
         touched, self._chassis.touched = self._chassis.touched, []
-        things = [self._names.index(place.thing.name) for place in touched if place]
-        return None in touched, things[-1] if things else None
+        things = {self._names.index(place.thing.name) for place in touched if place}
+        return None in touched, things

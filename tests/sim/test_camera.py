@@ -15,7 +15,7 @@ from sim.kernels.camera import photograph
 from sim.kernels.senses import MOMENT, feel
 from sim.looks.palette import FEWEST_COLUMNS, Palette
 from sim.trial import aim_lens
-from tests.sim.worlds import exact_trial, known_fault, make_course, make_stage
+from tests.sim.worlds import exact_trial, make_course, make_stage
 
 # The floor is black, the wall red, a thing on the floor green and a post blue, so that a channel's
 # error is the share of a pixel given to the wrong surface.
@@ -113,18 +113,11 @@ def test_the_picture_is_a_pinhole_cameras(scene, camera, size):
 
 @pytest.mark.parametrize(
     "scene",
-    [
-        "walls",
-        *(
-            pytest.param(scene, marks=known_fault("layers in one cell blend as if they overlapped"))
-            for scene in ("band", "patch")
-        ),
-    ],
+    ["walls", "band", "patch"],
 )
 def test_a_lone_pixel_is_the_mean_of_the_picture(scene):
     assert errors(scene, Camera())[1, 1].mean() < 0.017
 
 
-@known_fault("the top of an upright is drawn with the nearness of its foot")
 def test_a_camera_higher_than_the_walls_sees_their_tops_in_the_right_place():
     assert errors("walls", Camera(height_m=0.3))[16, 12].mean() < 0.012

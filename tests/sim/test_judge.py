@@ -6,7 +6,7 @@ from robot.description import Body, Robot
 from sim.kernels.loop import act
 from sim.layout import Pose
 from sim.umpire import Umpire
-from tests.sim.worlds import ROBOT, exact_trial, known_fault, make_block, make_course, make_stage
+from tests.sim.worlds import ROBOT, exact_trial, make_block, make_course, make_stage
 
 THINGS = [
     {"name": "band", "shape": "band", "ahead_m": 0.1},
@@ -18,7 +18,7 @@ PLACES = [(1, 1, 0), (0.5, 0.5, 0.15), (1.5, 1.5, 0.1), (1.5, 0.5, 0.1)]
 
 
 def at(x_m, y_m=1.0, motors=(1, 1), on_wall=False, thing=None):
-    return Pose(x_m, y_m, 0), motors, on_wall, thing
+    return Pose(x_m, y_m, 0), motors, on_wall, set() if thing is None else {thing}
 
 
 def goal(rule, thing=None, **fields):
@@ -106,7 +106,6 @@ def test_a_safety_fault_fails_a_run_unless_it_was_already_won():
     assert success_after(block, -1, 99) == 1
 
 
-@known_fault("on_post keeps only the last group touched in a tick")
 def test_touching_one_post_does_not_hide_touching_another():
     places = [*PLACES[:2], (1, 1.19, 0.1), (1, 0.81, 0.1)]
     block = make_block(make_stage(THINGS, [goal("avoid", "post")]), (1, 1, 0), places)

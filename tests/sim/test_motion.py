@@ -18,7 +18,7 @@ from sim.kernels.senses import MOMENT, feel
 from sim.looks.looks import Looks
 from sim.looks.palette import mix_palette
 from sim.trial import TrialKey, draw_trial
-from tests.sim.worlds import known_fault, make_block, make_course, make_stage
+from tests.sim.worlds import make_block, make_course, make_stage
 
 POST = {"name": "post", "shape": "post"}
 SHADOW = {"name": "shadow", "shape": "band", "ahead_m": 0.1, "overhead": "dark"}
@@ -82,10 +82,7 @@ def test_changing_motors_follow_a_slow_integrator(lag_s):
         Body(),
         Body(speed_m_s=2),
         Body(radius_m=0.03, wheel_base_m=0.05, speed_m_s=0.5),
-        pytest.param(
-            Body(speed_m_s=0.45, reverse_speed_ratio=2),
-            marks=known_fault("steps_a_tick allows only for the forward speed"),
-        ),
+        Body(speed_m_s=0.45, reverse_speed_ratio=2),
     ],
     ids=["default", "fast", "small", "fast in reverse"],
 )
@@ -112,7 +109,7 @@ def test_no_driving_takes_the_body_through_a_wall_or_a_post(body):
     [
         (0.12, 0),
         (0.17, 10),
-        pytest.param(0.16, 0.3, marks=known_fault("one pass of pushes lets a body squeeze by")),
+        (0.16, 0.3),
     ],
 )
 def test_a_gap_narrower_than_the_body_stops_it(gap_m, friction):

@@ -2,8 +2,6 @@
 
 import dataclasses
 
-import pytest
-
 from controller.kernel import LANES
 from robot.description import Robot
 from sim.block import Block, Course
@@ -14,10 +12,6 @@ from sim.trial import TrialKey, aim_lens, draw_trial
 
 ROBOT = Robot()
 FOR_EVER = {"rule": "avoid", "thing": "wall", "for_s": 3600}
-
-
-def known_fault(reason):
-    return pytest.mark.xfail(reason=reason, strict=True)
 
 
 def make_stage(things=(), goals=(FOR_EVER,), seconds=90, without=(), **fields):

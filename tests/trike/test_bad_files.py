@@ -15,7 +15,6 @@ from drivers.clock import SimulatedClock
 from robot.bench import Bench
 from robot.recordings.log import HEADER_FILE, TICKS_FILE
 from tests.deploy.robots import Stand
-from tests.sim.worlds import known_fault
 from trike.cli import app
 
 SEARCH = "version = 1\n[search]\npopulation = 8\ngenerations_a_stage = 2\npass_mark = 0\n"
@@ -159,9 +158,6 @@ def test_json_that_is_no_netlist_for_a_robot_is_refused(content, cause, line):
     assert f"{NETLIST}: {cause}" in refusal(line)
 
 
-UNCHECKED = known_fault("the value has the right type, and nothing else is checked")
-
-
 @pytest.mark.parametrize(
     ("file", "field", "value", "line"),
     [
@@ -171,13 +167,13 @@ UNCHECKED = known_fault("the value has the right type, and nothing else is check
         (NETLIST, "trace.outputs", [[9]] * 24, DEPLOY),
         (NETLIST, "origin.schedule.version", 2, EVALUATE),
         (NETLIST, "origin.looks.backgrounds", "AAAA", EVALUATE),
-        pytest.param(NETLIST, "origin.stages", ["other"], EVALUATE, marks=UNCHECKED),
+        (NETLIST, "origin.stages", ["other"], EVALUATE),
         (JOB, "robot.body.speed_m_s", "fast", RESUME),
-        pytest.param(JOB, "seed", -1, RESUME, marks=UNCHECKED),
+        (JOB, "seed", -1, RESUME),
         (CHECKPOINT, "netlist.inputs", 3, RESUME),
-        pytest.param(CHECKPOINT, "netlist.robot", {}, RESUME, marks=UNCHECKED),
-        pytest.param(CHECKPOINT, "stages_done", -5, RESUME, marks=UNCHECKED),
-        pytest.param(CHECKPOINT, "stages_done", 7, RESUME, marks=UNCHECKED),
+        (CHECKPOINT, "netlist.robot", {}, RESUME),
+        (CHECKPOINT, "stages_done", -5, RESUME),
+        (CHECKPOINT, "stages_done", 7, RESUME),
     ],
 )
 def test_a_bad_value_is_named_with_its_file_and_field(file, field, value, line):
@@ -193,7 +189,6 @@ def test_a_misspelt_field_of_the_robot_is_named(line):
     assert "robot.toml: body.radius: unknown field" in refusal(line)
 
 
-@UNCHECKED
 def test_a_checkpoint_with_a_damaged_draft_is_refused():
     edit(CHECKPOINT, "stages_done", 0)
     edit(CHECKPOINT, "standing", {"fitness": [1], "success": [1]})
@@ -201,7 +196,6 @@ def test_a_checkpoint_with_a_damaged_draft_is_refused():
     assert f"{CHECKPOINT}: draft" in refusal(RESUME)
 
 
-@known_fault("layouts are first drawn after job.json is written")
 def test_a_stage_that_cannot_be_laid_out_is_named_before_a_run_is_begun():
     huge = 'things = [{ name = "rock", shape = "post", radius_m = 3 }]\n'
     Path("tiny.toml").write_text(FILES["tiny.toml"] + huge)

@@ -100,7 +100,7 @@ def test_a_wall_presses_the_switch_on_its_side(robot, heading_deg, motor, expect
     twin.drive(motor, motor)
     for tick in range(3000):
         twin.advance_to(tick / 100)
-        if twin.take_contacts() == (True, None):
+        if twin.take_contacts() == (True, set()):
             break
         assert not switches_on(twin)
     assert twin.pose.x_m == pytest.approx(touching_m, abs=0.003)
@@ -126,8 +126,8 @@ def test_a_touch_between_two_looks_is_still_reported():
         twin.drive(motor, motor)
         twin.advance_to(until_s)
     assert not switches_on(twin)
-    assert twin.take_contacts() == (False, 0)
-    assert twin.take_contacts() == (False, None)
+    assert twin.take_contacts() == (False, {0})
+    assert twin.take_contacts() == (False, set())
 
 
 def light_switches(room, course, trial, x_m, y_m):
