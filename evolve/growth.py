@@ -93,9 +93,8 @@ class Grower:
             standing = assess(self._problem.scorer(unlocked.netlist), stages, VERDICT_TRIALS)
             return state.replace(netlist=unlocked.netlist, standing=standing)
 
-        finished = (
-            standing.meets(settings.target) or state.generations >= settings.generations_a_stage
-        )
+        allowed = settings.generations_allowed(min(standing.success))
+        finished = standing.meets(settings.target) or state.generations >= allowed
         room = settings.max_neurons - len(state.netlist.neurons)
         full = state.module_size > min(settings.neurons_a_module, room)
         if state.draft and (finished or full):
@@ -134,7 +133,7 @@ class Grower:
             )
             history.append(status)
             self._show(status)
-            if generations >= settings.generations_a_stage:
+            if generations >= settings.generations_allowed(min(standing.success)):
                 break
         state = state.replace(
             searches=state.searches + 1,

@@ -26,6 +26,12 @@ class Search(Document):
     pass_mark: Share = 0.90
     patience_generations: Annotated[int, Field(ge=1)] = 12
     least_gain: Share = 0.01
-    generations_a_stage: Annotated[int, Field(ge=1)] = 120
+    generations_a_stage: Annotated[int, Field(ge=1)] = 100
+    generations_if_failing: Annotated[int, Field(ge=1)] = 300
     neurons_a_module: Annotated[int, Field(ge=1, le=64)] = 4
     max_neurons: Annotated[int, Field(ge=1, le=MAX_NEURONS)] = 100
+
+    def generations_allowed(self, lowest_success: float) -> int:
+        """A Netlist that is well clear of the pass mark is not worth a long wait."""
+        clear = lowest_success >= (self.pass_mark + self.target) / 2
+        return max(self.generations_a_stage, 0 if clear else self.generations_if_failing)

@@ -90,7 +90,8 @@ class Eye(NamedTuple):
     grid: Records  # [row * columns + column] of COLOUR, from 0 to 1
     pixels: Records
     taps: Records
-    pooled: Records  # room to work in: the whole picture's colour, then one pixel's
+    floor_taps: Records
+    pooled: Records  # room to work in: the nearest floor's colour, then one pixel's
 
 
 class Retina(Document):
@@ -111,8 +112,9 @@ class Retina(Document):
     def shrink(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
         return np.asarray(cv2.resize(rgb, self.grid_size, interpolation=cv2.INTER_AREA), np.uint8)
 
-    def tables(self, inputs: tuple[str, ...]) -> tuple[Records, Records]:
-        """The pixels that feed any of `inputs`, and the cells of the grid that each averages."""
+    def tables(self, inputs: tuple[str, ...]) -> tuple[Records, Records, Records]:
+        """The pixels that feed any of `inputs`, the cells of the grid that each averages, and
+        the cells of the nearest floor."""
         input_rows = {name: row for row, name in enumerate(inputs)}
         columns, rows = self.grid_size
         pixels = []
@@ -124,12 +126,13 @@ class Retina(Document):
                 own = slice(3 * pixel, 3 * pixel + 3)
                 if max(targets[own]) != UNREAD:
                     first_tap = len(taps)
-                    taps += [(cell, cell_shares[cell]) for cell in np.flatnonzero(cell_shares)]
+                    taps += _taps(cell_shares)
                     scaling = targets[own], level.offsets[own], level.gains[own]
                     pixels.append((first_tap, len(taps), len(shares) > 1, *scaling))
-        return np.array(pixels, PIXEL), np.array(taps, TAP)
+        floor_taps = _taps(np.kron(_overlaps(4, rows)[-1], _overlaps(1, columns)[0]))
+        return np.array(pixels, PIXEL), np.array(taps, TAP), np.array(floor_taps, TAP)
 
-    def open_eye(self, tables: tuple[Records, Records]) -> Eye:
+    def open_eye(self, tables: tuple[Records, Records, Records]) -> Eye:
         columns, rows = self.grid_size
         return Eye(new_records(COLOUR, columns * rows), *tables, new_records(COLOUR, 2))
 
@@ -149,6 +152,10 @@ class Retina(Document):
         if len({(level.columns, level.rows) for level in self.levels}) < len(self.levels):
             raise ValueError("levels: two have the same size")
         return self
+
+
+def _taps(shares: NDArray[np.floating]) -> list[tuple[np.intp, float]]:
+    return [(cell, shares[cell]) for cell in np.flatnonzero(shares)]
 
 
 def _overlaps(pixels: int, cells: int) -> NDArray[np.float64]:
@@ -177,18 +184,22 @@ def add_colour(
         target.blue[lane] = keep * target.blue[lane] + share * source.blue[lane]
 
 
+@part
+def _pool(eye: Eye, index: int, taps: Records) -> None:
+    for number in range(len(taps)):
+        tap, keep = taps[number], ONE if number else ZERO
+        add_colour(eye.pooled, index, eye.grid, int(tap.cell), tap.share, keep)
+
+
 @kernel
 def see(eye: Eye, inputs: Floats) -> None:
     """Write the pixels' rows of `inputs`. A lone pixel tells how bright the picture is; a pixel
-    of a finer level, how bright it is beside the whole picture."""
-    for cell in range(len(eye.grid)):
-        add_colour(eye.pooled, 0, eye.grid, cell, f32(1 / len(eye.grid)), ONE if cell else ZERO)
-    whole, own = eye.pooled[0], eye.pooled[1]
+    of a finer level, how bright it is beside the picture's lowest quarter, the nearest floor."""
+    _pool(eye, 0, eye.floor_taps)
+    floor, own = eye.pooled[0], eye.pooled[1]
     for index in range(len(eye.pixels)):
         pixel = eye.pixels[index]
-        for number in range(pixel.first_tap, pixel.end_tap):
-            tap, keep = eye.taps[number], ONE if number > pixel.first_tap else ZERO
-            add_colour(eye.pooled, 1, eye.grid, np.int64(tap.cell), tap.share, keep)
+        _pool(eye, 1, eye.taps[pixel.first_tap : pixel.end_tap])
         relative = pixel.relative
         for channel in range(3):
             row, offset, gain = (
@@ -201,9 +212,9 @@ def see(eye: Eye, inputs: Floats) -> None:
             for lane in range(LANES):
                 red, green, blue = own.red[lane], own.green[lane], own.blue[lane]
                 light = red + green + blue
-                all_light = whole.red[lane] + whole.green[lane] + whole.blue[lane]
+                floor_light = floor.red[lane] + floor.green[lane] + floor.blue[lane]
                 if channel == 0:
-                    value = light / (all_light + DARK_FLOOR if relative else f32(3))
+                    value = light / (floor_light + DARK_FLOOR if relative else f32(3))
                 elif channel == 1:
                     value = (red - green) / (light + DARK_FLOOR)
                 else:

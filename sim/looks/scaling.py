@@ -19,7 +19,7 @@ def scaled_level(columns: int, rows: int, looks: Looks, surfaces: list[str]) -> 
     floor = _mean_channels(pixel, looks.backgrounds[:, ROWS // 2 :])
     contrasts = [_mean_channels(pixel, looks.surfaces[name][:, None]) - floor for name in surfaces]
     gains = STRONGEST_COLOUR_INPUT / np.maximum(np.abs(contrasts).max(axis=(0, 1)), FAINTEST_COLOUR)
-    gains[0] = BRIGHTNESS_GAIN / max(offsets[:, 0].mean(), 0.05)
+    gains[0] = BRIGHTNESS_GAIN / max(offsets[-columns:, 0].mean(), 0.05)
     return Level(
         columns=columns,
         rows=rows,

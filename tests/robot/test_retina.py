@@ -21,7 +21,7 @@ def pool(picture, columns, rows):
 def plain_inputs(grid, level):
     red, green, blue = pool(grid / 255, level.columns, level.rows).reshape(-1, 3).T
     light = red + green + blue
-    brightness = light / (3 * grid.mean() / 255 + 0.15 if len(light) > 1 else 3)
+    brightness = light / (pool(grid / 255, 1, 4)[-1].sum() + 0.15 if len(light) > 1 else 3)
     colours = [red - green, blue - (red + green) / 2] / (light + 0.15)
     return np.clip(
         (np.column_stack([brightness, *colours]).ravel() - level.offsets) * level.gains, -6, 6

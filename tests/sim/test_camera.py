@@ -13,7 +13,7 @@ from robot.retina import COLOUR
 from sim.block import Block
 from sim.kernels.camera import photograph
 from sim.kernels.senses import MOMENT, feel
-from sim.looks.palette import FEWEST_COLUMNS, Palette
+from sim.looks.palette import FEWEST_COLUMNS, FEWEST_ROWS, Palette
 from sim.trial import aim_lens
 from tests.sim.worlds import exact_trial, make_course, make_stage
 
@@ -72,8 +72,8 @@ def render(stage, trials, columns, rows):
     """[lane, row, column, RGB]"""
     colours = [RED, *(BLUE if thing.shape == "post" else GREEN for thing in stage.things)]
     strips = np.array(colours, f32)[:, None, None].repeat(max(columns, FEWEST_COLUMNS), axis=2)
-    backgrounds = np.zeros((1, rows * columns, 3), f32)
-    palette = Palette(rows, backgrounds, strips, np.ones(len(colours), np.int64))
+    backgrounds = np.zeros((1, max(rows, FEWEST_ROWS) * columns, 3), f32)
+    palette = Palette(max(rows, FEWEST_ROWS), backgrounds, strips, np.ones(len(colours), np.int64))
     block, moment = Block(make_course(stage), trials), new_record(MOMENT)
     grid, world = new_records(COLOUR, rows * columns), block.world
     feel(moment, world.facts, world.chassis, world.arena)
