@@ -17,6 +17,7 @@ FaultName = Literal[
     "camera-lost",
     "camera-stalled",
     "chatter",
+    "cockpit-lost",
     "exception",
     "frozen-picture",
     "guardian-lost",

@@ -1,29 +1,67 @@
 """What the commands that open a robot share: its file, the terminal during a run, the ending."""
 
+import io
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
+import segno
 from rich.live import Live
 from rich.text import Text
 
 from controller.documents import BadInputError
+from controller.netlist import Netlist
 from deploy.controls import Controls
 from deploy.keyboard import has_keyboard, open_keyboard
 from deploy.log import Log
 from deploy.rig import Rig
 from deploy.runtime import Outcome, Runtime, Snapshot
 from deploy.signals import on_stop_signals
+from trike.cockpit.address import Address
+from trike.cockpit.cockpit import Cockpit
 from trike.terminal import finish, progress
 
 _KEYS_POLL_S = 0.02
 _MOTOR_WORDS = {1: "forward", 0: "off", -1: "reverse"}
+_open_cockpit = ContextVar[Cockpit | None]("cockpit", default=None)
 
 
 def require_duration(seconds: float | None) -> None:
     if seconds is not None and not 0 < seconds < math.inf:
         raise BadInputError(f"--seconds: must be a time above 0, not {seconds:g}")
+
+
+@contextmanager
+def open_cockpit(
+    wanted: bool,
+    at: str | None,
+    title: str,
+    netlist: Netlist | None = None,
+    labels: Sequence[str] = (),
+) -> Iterator[Cockpit | None]:
+    """While it is open it attends every run, as the terminal does."""
+    if not wanted and at is None:
+        yield None
+        return
+    cockpit = Cockpit(Address.read(at), title, netlist, labels)
+    before = _open_cockpit.set(cockpit)
+    try:
+        announce(cockpit.link.address)
+        yield cockpit
+    finally:
+        _open_cockpit.reset(before)
+        cockpit.link.close()
+
+
+def announce(address: Address) -> None:
+    if not address.is_loopback:
+        code = io.StringIO()
+        segno.make_qr(address.url).terminal(code, compact=True)
+        progress.print(code.getvalue(), style="bright_white on black")
+        progress.print("warning: the cockpit is not encrypted; use it on a network that you trust")
+    progress.print(f"Cockpit: {address.url}")
 
 
 def run_attended(
@@ -40,6 +78,8 @@ def run_attended(
     with on_stop_signals(runtime.stop):
         status.start()
         try:
+            if cockpit := _open_cockpit.get():
+                return cockpit.run(runtime, seconds, until)
             return runtime.run(seconds, until)
         finally:
             with suppress(OSError):  # The terminal may have gone.
@@ -76,6 +116,8 @@ def warn_of_danger(rig: Rig, outcome: Outcome) -> None:
             if lost
             else "Then run `trike off`."
         )
+    if cockpit := _open_cockpit.get():
+        cockpit.danger = warning
     with suppress(OSError):
         progress.print(warning, style="bold red")
 

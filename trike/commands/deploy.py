@@ -5,7 +5,10 @@ from typing import Annotated
 
 import typer
 
+from trike.cockpit.options import CockpitAtOption, CockpitOption
 from trike.terminal import JsonOption, RobotOption, finish, progress
+
+_UNFAMILIAR = "The pictures are, or have been, unlike those that the Netlist was evolved from."
 
 
 def deploy(
@@ -19,6 +22,8 @@ def deploy(
     out: Annotated[
         Path | None, typer.Option(help="A new folder for the log. Default: logs/DATE-TIME.")
     ] = None,
+    with_cockpit: CockpitOption = False,
+    cockpit_at: CockpitAtOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a Netlist on the robot, and log every tick."""
@@ -28,6 +33,7 @@ def deploy(
     from robot.embodiment import read_netlist
     from trike import running
     from trike.asking import answers
+    from trike.cockpit.scene import Scene
     from trike.deploying import Deployment, new_log_folder
     from trike.robot_file import find_robot_file, naming, read_robot_file
 
@@ -45,10 +51,21 @@ def deploy(
     if out:
         claim_folder(out)
     deployment = Deployment(netlist, netlist_file)
-    with open_rig(robot) as rig:
+    title = f"{'dry run of' if dry_run else 'deploy'} {netlist_file.name}"
+    with (
+        running.open_cockpit(with_cockpit, cockpit_at, title, netlist) as cockpit,
+        open_rig(robot) as rig,
+    ):
+        if cockpit:
+            cockpit.watch(Scene.of(rig))
+            cockpit.warning = lambda: _UNFAMILIAR if deployment.lookout.has_warned else ""
         deployment.ready_camera(rig)
-        question = f"The robot will drive for up to {seconds:g} s. Arm it? [y/N]"
-        if not (yes or dry_run or answers("y", question, "give --yes")):
+        plan = f"The robot will drive for up to {seconds:g} s."
+        if cockpit:
+            agreed = yes or bool(cockpit.ask("No relay will close." if dry_run else plan, "Start"))
+        else:
+            agreed = yes or dry_run or answers("y", f"{plan} Arm it? [y/N]", "give --yes")
+        if not agreed:
             summary = {"ticks": 0, "stopped_by": "declined"}
             finish(summary, "Not armed.", as_json=as_json, succeeded=False)
         outcome, log = deployment.run(rig, seconds, out or new_log_folder(), dry_run=dry_run)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from trike.terminal import JsonOption, RobotOption
+from trike.cockpit.options import CockpitAtOption, CockpitOption
+from trike.terminal import JsonOption, RobotOption, finish
 
 
 def record(
@@ -26,6 +27,8 @@ def record(
     like: Annotated[
         Path | None, typer.Option(help="Use the exposure and white balance of this recording.")
     ] = None,
+    with_cockpit: CockpitOption = False,
+    cockpit_at: CockpitAtOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Record what the robot sees: guided surface by surface, or while you drive it."""
@@ -42,21 +45,31 @@ def record(
     label = None if label is None else takes.read_labels("--label", [label])[0]
     robot, source = read_robot_file(robot_file)
     if drive:
-        if not has_keyboard():
-            raise BadInputError("--drive: needs a terminal; over SSH, use `ssh -t`")
+        if not (with_cockpit or cockpit_at or has_keyboard()):
+            raise BadInputError("--drive: needs a terminal or --cockpit; over SSH, use `ssh -t`")
         with naming(source):
             require_safe_to_arm(robot)
     settings = open_recording(like).camera_settings if like else {}
     if like and not settings:
         raise BadInputError(f"{like}: camera_settings: this recording has none")
     claim_folder(folder)
-    with open_rig(robot) as rig:
-        session = takes.Takes(rig, folder)
-        session.hold_exposure(settings, guided=not (drive or label))
-        if drive:
-            outcome = session.drive(labels, label, seconds)
-        elif label:
-            outcome = session.show(folder, label, seconds)
-        else:
-            outcome = session.guide(labels, seconds)
+    choices = list(dict.fromkeys([*labels, *([label] if label else [])])) if drive else []
+    with (
+        running.open_cockpit(
+            with_cockpit, cockpit_at, f"record {folder}", None, choices
+        ) as cockpit,
+        open_rig(robot) as rig,
+    ):
+        session = takes.Takes(rig, folder, cockpit)
+        try:
+            session.hold_exposure(settings, guided=not (drive or label))
+            if drive:
+                outcome = session.drive(labels, label, seconds)
+            elif label:
+                outcome = session.show_one(label, seconds)
+            else:
+                outcome = session.guide(labels, seconds)
+        except takes.DeclinedError:
+            summary = {"ticks": 0, "stopped_by": "declined"}
+            finish(summary, "Nothing was recorded.", as_json=as_json, succeeded=False)
     running.finish_run(outcome, session.logs, folder, as_json=as_json, needs_log=True)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from trike.cockpit.options import CockpitAtOption, CockpitOption
 from trike.commands.demo import StandIn, StandInOption
 from trike.terminal import RoomOption, SeedOption, progress
 
@@ -20,6 +21,8 @@ def virtual(
     room: RoomOption = None,
     seconds: Annotated[float, typer.Option(min=0, help="Stop after this long.")] = 3600,
     seed: SeedOption = 0,
+    with_cockpit: CockpitOption = False,
+    cockpit_at: CockpitAtOption = None,
 ) -> None:
     """Serve a virtual robot on two serial ports, until Ctrl-C. Linux and macOS."""
     import threading
@@ -33,7 +36,8 @@ def virtual(
     from sim.block import Course
     from sim.looks.looks import Looks
     from sim.trial import TrialKey, draw_trial
-    from trike import stand_in
+    from trike import running, stand_in
+    from trike.cockpit.virtual import Filmed, attend, with_stop_button
 
     steps = {step.name: step for step in read_schedule("default").stages}
     if stage not in steps:
@@ -41,8 +45,10 @@ def virtual(
     if out.exists():
         raise BadInputError(f"{out}: exists already; remove it, or name another file with --out")
     robot, step = stand_in.serial_robot(), steps[stage]
+    if with_cockpit or cockpit_at:
+        robot = with_stop_button(robot)
     trial = draw_trial(step, robot, Looks(), TrialKey(seed, "virtual", 0))
-    body = stand_in.builder(on, room)(Course(step, step.runs[0], robot), trial)
+    body = Filmed(stand_in.builder(on, room)(Course(step, step.runs[0], robot), trial))
     warmed, stopped = threading.Event(), threading.Event()
 
     def warm_up() -> None:
@@ -50,14 +56,21 @@ def virtual(
         body.view()
         warmed.set()
 
-    with serve_bench(robot, body) as served, on_stop_signals(lambda reason: stopped.set()):
+    with (
+        running.open_cockpit(with_cockpit, cockpit_at, f"virtual {stage}") as cockpit,
+        serve_bench(robot, body) as served,
+        on_stop_signals(lambda reason: stopped.set()),
+    ):
         with served.lock:
             served.bench.clock.call_at(served.bench.clock.now(), warm_up)
         warmed.wait(LONGEST_WARM_UP_S)
-        devices = served.robot.model_dump(include={"camera", "board"}, exclude_none=True)
+        devices = served.robot.model_dump(include={"camera", "board", "inputs"}, exclude_none=True)
         write_atomically(out, tomli_w.dumps(devices))
         try:
             progress.print(f"Serving. In another terminal, give commands: --robot {out}")
-            stopped.wait(seconds)
+            if cockpit:
+                attend(cockpit, served, body, stopped, seconds)
+            else:
+                stopped.wait(seconds)
         finally:
             out.unlink(missing_ok=True)

@@ -1,0 +1,91 @@
+"""A robot and its run as plain JSON for the page. The cost is the same for any number of pages."""
+
+import base64
+
+import cv2
+import numpy as np
+
+from controller.netlist import Netlist
+from deploy.pilots import NetlistPilot
+from deploy.runtime import Runtime
+from drivers.cameras.camera import Image
+from robot.description import SWITCHES, Robot
+from robot.embodiment import Embodiment
+from robot.retina import Level, Retina
+from robot.wiring import Wiring
+from trike.cockpit.messages import State
+from trike.cockpit.scene import Glance
+
+PICTURE_COLUMNS, JPEG_QUALITY = 320, 70
+_WITHOUT_NETLIST = Retina(levels=(Level.unscaled(16, 12),))
+_ROLES = {"two-spdt": ("forward", "reverse"), "enable-direction": ("enable", "direction")}
+
+
+class Display:
+    def __init__(self, netlist: Netlist | None) -> None:
+        self._retina = Embodiment.of(netlist).retina if netlist else _WITHOUT_NETLIST
+        modules = netlist.modules if netlist else ()
+        self._modules = [{"name": m.name, "size": len(m.neurons)} for m in modules if m.neurons]
+        self._image: Image | None = None
+        self._pictures: State = {"camera": None, "retina": None}
+
+    def of_robot(self, robot: Robot, glance: Glance) -> State:
+        wiring, fitted = Wiring(robot), robot.wired_inputs.channels
+        switches = wiring.switches(glance.inputs)
+        relays = [
+            {"name": f"{side} {role}", "channel": n, "on": bool(glance.closed >> n - 1 & 1)}
+            for side, channels in (("left", robot.motors.left), ("right", robot.motors.right))
+            for role, n in zip(_ROLES[robot.motors.wiring], channels, strict=True)
+        ]
+        return {
+            **self._of_image(glance.image),
+            "aspect": _aspect(robot),
+            "modules": self._modules,
+            "relays": relays,
+            "motors": wiring.motors(glance.closed),
+            "switches": [{"name": s, "on": switches[s]} for s in SWITCHES if s in fitted],
+        }
+
+    def _of_image(self, image: Image | None) -> State:
+        """OpenCV releases the GIL while it works."""
+        if image is not None and image is not self._image:
+            self._image = image
+            self._pictures = {
+                "camera": _data_url(
+                    _narrowed(image), "jpeg", cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY
+                ),
+                "retina": _data_url(self._retina.shrink(image), "png"),
+                "retina_size": self._retina.grid_size,
+            }
+        return self._pictures
+
+
+def of_run(runtime: Runtime | None) -> State:
+    if runtime is None or (snapshot := runtime.snapshot) is None:
+        return {"run": None, "pulses": None}
+    run = {"time_s": int(snapshot.senses.time_s), "driver": snapshot.driver, "label": runtime.label}
+    pilot, pulses = runtime.pilot, None
+    if isinstance(pilot, NetlistPilot) and snapshot.driver == "netlist":
+        levels = np.uint8(255 * np.nan_to_num(pilot.brain.pulses).clip(0, 1))
+        pulses = {"tick": snapshot.ticks, "levels": base64.b64encode(levels.tobytes()).decode()}
+    return {"run": run, "pulses": pulses}
+
+
+def _aspect(robot: Robot) -> float:
+    """A frame's pixels need not be square."""
+    views_deg = robot.camera.horizontal_view_deg, robot.camera.vertical_view_deg
+    width, height = np.tan(np.radians(views_deg) / 2)
+    return float(width / height)
+
+
+def _narrowed(image: Image) -> Image:
+    rows, columns, _ = image.shape
+    if columns <= PICTURE_COLUMNS:
+        return image
+    size = PICTURE_COLUMNS, max(rows * PICTURE_COLUMNS // columns, 1)
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _data_url(image: Image, kind: str, *options: int) -> str:
+    _, encoded = cv2.imencode(f".{kind}", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)
+    return f"data:image/{kind};base64,{base64.b64encode(encoded.tobytes()).decode()}"
