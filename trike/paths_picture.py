@@ -1,7 +1,7 @@
 """Journeys drawn from above: a column for each stage, a row for each trial."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon
 
 from controller.documents import blaming
-from sim.layout import Placed
+from sim.layout import Layout, Placed
 from trike.stand_in import Journey
 
 PANEL_INCHES = 2.8
@@ -18,6 +18,11 @@ OVERHEAD_COLOURS = {"dark": "0.7", "bright": "gold", None: "slategrey"}
 
 
 def draw_paths(stages: Mapping[str, Sequence[Sequence[Journey]]], path: Path) -> None:
+    with blaming(path):
+        paths_figure(stages).savefig(path, dpi=100)
+
+
+def paths_figure(stages: Mapping[str, Sequence[Sequence[Journey]]]) -> Figure:
     rows = max(len(trials) for trials in stages.values())
     figure = Figure((PANEL_INCHES * len(stages), PANEL_INCHES * rows + 0.3), layout="constrained")
     panels = figure.subplots(rows, len(stages), squeeze=False)
@@ -26,18 +31,22 @@ def draw_paths(stages: Mapping[str, Sequence[Sequence[Journey]]], path: Path) ->
         for axes, journeys in zip(column, trials, strict=False):
             _draw_trial(axes, journeys)
     figure.supxlabel("Dot: start. Green: passed. Red: failed. Dashed: the paired run.", size=9)
-    with blaming(path):
-        figure.savefig(path, dpi=100)
+    return figure
+
+
+def draw_arena(axes: Axes, layout: Layout, without: Collection[str] = ()) -> None:
+    """What the robot could see, in metres."""
+    axes.set(xlim=(0, layout.arena_m), ylim=(0, layout.arena_m), xticks=[], yticks=[], aspect=1)
+    for place in layout.things:
+        if place.thing.surface and place.thing.name not in without:
+            outline = _outline(place, 2 * layout.arena_m)
+            outline.set_color(OVERHEAD_COLOURS[place.thing.overhead])
+            axes.add_patch(outline)
 
 
 def _draw_trial(axes: Axes, journeys: Sequence[Journey]) -> None:
     layout = journeys[0].layout
-    axes.set(xlim=(0, layout.arena_m), ylim=(0, layout.arena_m), xticks=[], yticks=[], aspect=1)
-    for place in layout.things:
-        if place.thing.surface:
-            outline = _outline(place, 2 * layout.arena_m)
-            outline.set_color(OVERHEAD_COLOURS[place.thing.overhead])
-            axes.add_patch(outline)
+    draw_arena(axes, layout)
     for journey in journeys:
         x_m, y_m, _ = zip(*journey.path, strict=True)
         colour = PASSED if journey.succeeded else FAILED

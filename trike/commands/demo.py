@@ -1,6 +1,7 @@
 """`trike demo`: the whole loop, with no hardware."""
 
 import functools
+import shlex
 import time
 from enum import StrEnum
 from pathlib import Path
@@ -101,7 +102,8 @@ def demo(
     finish(
         summary,
         evolving.results_table({"simulator": finished.results, "deployed": deployed}),
-        f"Saved {summary['netlist']} and {summary['picture']} in {summary['seconds']:.0f} s",
+        f"Saved {summary['netlist']} and {summary['picture']} in {summary['seconds']:.0f} s. "
+        f"For plots and animations, run: trike report {shlex.quote(str(out))}",
         as_json=as_json,
         succeeded=evolving.passes(verdict, job)
         and (on == StandIn.TWIN or not finished.out_of_neurons),

@@ -1,0 +1,1 @@
+"""One page about a run of evolution, and the parts of which other pages are made."""

@@ -1,0 +1,71 @@
+"""A run of evolution as its folder holds it, finished or not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from controller.documents import BadInputError
+from controller.netlist import Netlist
+from evolve.growth import Grower, Growth
+from evolve.job import Job
+from evolve.problem import Problem
+from evolve.run import CHECKPOINT_FILE, JOB_FILE
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    job: Job
+    problem: Problem
+    growth: Growth
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if not (path / JOB_FILE).is_file():
+            raise BadInputError(
+                f"{path}: has no {JOB_FILE}; name the folder of `trike evolve` or `trike demo`"
+            )
+        job, checkpoint = Job.read_json(path / JOB_FILE), path / CHECKPOINT_FILE
+        growth = Growth.read_json(checkpoint) if checkpoint.exists() else Growth()
+        problem = job.problem()
+        if field := Grower(problem, job.schedule.search, job.seed).misfit(growth):
+            raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
+        return cls(path, job, problem, growth)
+
+    @property
+    def netlist(self) -> Netlist:
+        """The frozen modules. A module that is still evolving is no part of it."""
+        return self.growth.netlist
+
+    @property
+    def stages(self) -> Sequence[str]:
+        """Those that growth has finished or begun."""
+        growth = self.growth
+        begun = growth.standing is not None or growth.searches > 0 or growth.out_of_neurons
+        return self.problem.stages[: growth.stages_done + begun]
+
+    @property
+    def is_finished(self) -> bool:
+        return self.growth.stages_done == len(self.problem.stages)
+
+    def describe(self) -> list[str]:
+        job, growth, netlist = self.job, self.growth, self.netlist
+        left = ", ".join(self.problem.stages[growth.stages_done :])
+        if self.is_finished:
+            state = "The run is finished."
+        elif growth.out_of_neurons:
+            state = f"The run stopped at search.max_neurons. Not finished: {left}."
+        else:
+            state = f"The run is unfinished; `trike evolve --resume` carries it on with: {left}."
+        return [
+            state,
+            f"Modules: {len(netlist.modules)}. Neurons: {len(netlist.neurons)}. "
+            f"Connections: {len(netlist.connections)}. Robot steps: {growth.steps:,}. "
+            f"Seed: {job.seed}. Recordings: {len(job.recordings)}.",
+            *(
+                f"This robot cannot do {step.name}: it needs {' and '.join(lacking)}."
+                for step in job.schedule.stages
+                if (lacking := step.lacking(job.robot))
+            ),
+        ]
