@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import typer
 
+from trike.commands.arena import arena
 from trike.commands.check import check
 from trike.commands.demo import demo
 from trike.commands.deploy import deploy
@@ -15,15 +16,18 @@ from trike.commands.off import off
 from trike.commands.record import record
 from trike.commands.recordings import recordings
 from trike.commands.replay import replay
+from trike.commands.report import report
 from trike.commands.virtual import virtual
 from trike.terminal import explaining_errors
 
 COMMANDS: list[Callable[..., None]] = [
     demo,
+    arena,
     record,
     recordings,
     evolve,
     evaluate,
+    report,
     deploy,
     replay,
     virtual,
