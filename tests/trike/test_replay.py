@@ -1,6 +1,11 @@
+import base64
+import io
 import json
+import re
 
+import numpy as np
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from controller.netlist import Connection, Module, Neuron
@@ -71,7 +76,7 @@ def test_relays_match_through_pauses_and_take_overs(tmp_path, seed):
     found = replay(deploy(tmp_path, random_netlist(ROBOT, seed=seed), events=events))
     assert (found["ticks"], found["mismatches"], found["wish_mismatches"]) == (60, 0, 0)
     assert found["drivers"] == {"netlist": 50, "paused": 4, "script": 6}
-    assert {change["by"] for change in found["changes"]} == {"netlist", "paused", "script"}
+    assert {change["by"] for change in found["changes"]} >= {"netlist", "paused", "script"}
 
 
 def test_a_change_is_traced_to_its_module_and_pixel(braking):
@@ -86,10 +91,21 @@ def test_a_change_is_traced_to_its_module_and_pixel(braking):
     assert (found["stopped_by"], found["timing"]["seconds"]) == ("time", 6)
 
 
+def test_going_on_after_a_pause_is_blamed_on_no_module(tmp_path):
+    events = {3: Runtime.pause, 6: Runtime.resume}
+    found = replay(deploy(tmp_path, cautious_netlist(), 1, events, Spotlight()))
+    assert [(c["tick"], c["by"], c["module"]) for c in found["changes"][::2]] == [
+        (0, "netlist", "cruise"),
+        (3, "paused", None),
+        (6, "resumed", None),
+    ]
+
+
 def test_muting_a_module_removes_what_it_did(braking):
     found = replay(braking, "--mute", "brake")
     assert [change["tick"] for change in found["changes"]] == [0, 0]
     assert found["mismatches"] == 20
+    assert replay(braking, "--mute", "brake", "--mute", "cruise")["changes"] == []
     assert "among the modules: cruise, brake" in replay(braking, "--mute", "break", status=2)
 
 
@@ -144,3 +160,15 @@ def test_a_netlist_can_stand_in_for_the_driver_of_a_recording(tmp_path):
     assert "recording.json" in replay(tmp_path, status=2)
     cautious_netlist().save(tmp_path / "n.json")
     assert replay(tmp_path / "r", "--netlist", tmp_path / "n.json")["mismatches"] == 20
+
+
+def test_the_page_outlines_the_pixel_keeps_names_as_text_and_replaces_no_file(tmp_path):
+    deploy(tmp_path / "log", cautious_netlist("<i>$x^$"), plant=Spotlight())
+    replay(tmp_path / "log", "--out", tmp_path / "why.HTML")
+    page = (tmp_path / "why.HTML").read_text("utf-8")
+    assert "by &lt;i&gt;$x^$" in page and "<i>" not in page
+    card = re.search(r'base64,([^"]*)"[^>]*><figcaption><b>[^<]*left: forward to off', page)[1]
+    red, green, blue = np.array(Image.open(io.BytesIO(base64.b64decode(card))))[:, :160].T
+    columns, rows = np.nonzero((red > 200) & (green < 60) & (blue > 200))
+    assert (columns.min(), columns.max(), rows.min(), rows.max()) == (80, 119, 30, 59)
+    assert "exists" in replay(tmp_path / "log", "--out", tmp_path / "why.HTML", status=2)

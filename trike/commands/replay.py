@@ -22,6 +22,9 @@ def replay(
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="List the changes near this time."),
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A new .html file, with frames and a timeline.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Explain a deployment from its log, or try another Netlist on its inputs."""
@@ -35,6 +38,8 @@ def replay(
     from trike.replay.logbook import Logbook
     from trike.replay.rerun import muted, rerun
 
+    if out and out.suffix.lower() != ".html":
+        raise BadInputError(f"{out}: --out: must end in .html")
     log = Logbook.read(folder)
     if not netlist_file and not (folder / "netlist.json").exists():
         raise BadInputError(f"{folder}: holds no netlist.json; name a Netlist with --netlist")
@@ -46,13 +51,18 @@ def replay(
     lines = account.findings(run, ", ".join(experiment))
 
     centre_s = log.timing()["seconds"] if at is None else at
-    listed = sorted(changes, key=lambda change: abs(change.time_s - centre_s))[:CHANGES_LISTED]
+    if out:
+        from trike.replay.page import write_page
+
+        write_page(run, changes, lines, centre_s, out)
+        lines.append(f"Saved {out}")
+    listed = account.nearest(changes, centre_s, CHANGES_LISTED)
     table = Table(*account.CHANGE_COLUMNS, box=None)
-    for change in sorted(listed, key=lambda change: change.tick):
+    for change in listed:
         table.add_row(*map(Text, account.change_cells(change)))
     heading = f"{len(listed)} of {len(changes)} relay changes, nearest to {centre_s:.1f} s:"
     finish(
-        account.summary(run, changes),
+        account.summary(run, changes) | {"page": out and str(out)},
         *([heading, table] if changes else ["No relay changed."]),
         *lines,
         as_json=as_json,

@@ -54,6 +54,11 @@ def findings(run: Rerun, experiment: str) -> list[str]:
     return [*lines, _verdict(run)]
 
 
+def nearest(changes: list[Change], time_s: float, count: int) -> list[Change]:
+    closest = sorted(changes, key=lambda change: abs(change.time_s - time_s))[:count]
+    return sorted(closest, key=lambda change: change.tick)
+
+
 def change_cells(change: Change) -> tuple[str, ...]:
     waited = change.tick - change.decided_tick
     who = change.module or change.by

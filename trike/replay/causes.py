@@ -2,11 +2,11 @@
 
 The module is the one whose share of the motor's level moved furthest towards the new wish. The
 senses are found by experiment: the last second is run again many times, each time with a different
-half of them held as they were when it began. A sense's effect is the mean difference that it makes.
+half of them held as they were when it began. A sense's effect is the mean difference that it makes
+to that module's share.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ class Change:
     motor: str
     before: str
     after: str
-    by: str  # "netlist", "person", "script", "paused", or "limit: " and the limit's name
+    by: str  # "netlist", "person", "script", "paused", "resumed", or "limit: " and its name
     decided_tick: int  # Earlier than `tick` where hold time kept the relay waiting.
     module: str | None = None
     # Switches and pixels with their effects on the level, strongest first.
@@ -43,26 +43,37 @@ class Change:
 
 def explain_changes(run: Rerun) -> list[Change]:
     rows = {number: row for row, number in enumerate(run.consulted)}
-    changes, questions = [], defaultdict(list)
+    changes, questions = [], []
     for number, side, before, after in _motor_changes(run):
         decided = _when_wished(run, number, side)
         by = "netlist" if decided in rows else str(run.log.ticks[decided].driver)
         if run.limit and run.limit[0] == number:
             by, decided = f"limit: {run.limit[1]}", number
+        elif by == "netlist" and _only_carried_on(run, rows[decided], side):
+            by = "resumed"
         words = SIDES[side], MOTOR_WORDS[before], MOTOR_WORDS[after]
         changes.append(Change(number, round(run.log.time_s(number), 3), *words, by, decided))
         if by == "netlist":
-            questions[rows[decided]].append((changes[-1], side, 1 if after > before else -1))
-    if questions and run.netlist.modules:
-        laboratory = _Laboratory(run)
-        for row in sorted(questions):
-            moves, effects = laboratory.examine(row)
-            for change, side, direction in questions[row]:
-                pushes = direction * moves[:, side]
-                if pushes.max() > 0:
-                    change.module = run.netlist.modules[int(pushes.argmax())].name
-                change.senses = _strongest({n: direction * e[side] for n, e in effects.items()})
+            questions.append((changes[-1], side, 1 if after > before else -1))
+    laboratory = _Laboratory(run)
+    for change, side, direction in sorted(questions, key=lambda q: q[0].decided_tick):
+        decided = change.decided_tick
+        levels, effects = laboratory.examine(rows[decided])
+        # Pulses make a level ripple, so it is compared with its mean while the old wish stood.
+        stood = decided - _when_wished(run, decided - 1, side) if rows[decided] else 0
+        earlier = levels[-1 - stood : -1, :, side].mean(axis=0) if stood else 0
+        module = int(np.argmax(direction * (levels[-1, :, side] - earlier)))
+        change.module = run.netlist.modules[module].name
+        change.senses = _strongest({n: direction * e[module, side] for n, e in effects.items()})
     return changes
+
+
+def _only_carried_on(run: Rerun, row: int, side: int) -> bool:
+    """After a pause or a take-over, the Netlist may simply wish what it did before."""
+    if row == 0:
+        return False
+    last, now = run.consulted[row - 1 : row + 1]
+    return run.wishes[last][side] == run.wishes[now][side]
 
 
 def _motor_changes(run: Rerun) -> Iterator[tuple[int, int, int, int]]:
@@ -104,25 +115,24 @@ class _Laboratory:
         self._senses = np.array([name.rsplit(".", 1)[0] for name in run.netlist.inputs], str)
 
     def examine(self, row: int) -> tuple[Floats, dict[str, Floats]]:
-        """How far each module moved each level [module, side] in this row's tick, and each
-        sense's effect on the levels. Rows must be examined in ascending order."""
+        """The levels [tick, module, side] up to this row, and each sense's effect on the last of
+        them. Rows must be examined in ascending order."""
         while self._row < row - self._look_back:
             _step(self._following, self._inputs[self._row, :, None])
             self._row += 1
         live = self._inputs[self._row : row + 1]
         held = self._inputs[self._row - 1] if self._row else np.zeros_like(live[0])
-        levels = self._levels(live[:, :, None])[-2:, :, :, 0]
-        moves = levels[-1] - (levels[0] if row else 0)
+        levels = self._levels(live[:, :, None])[..., 0]
 
         senses = np.unique(self._senses[self._read & (live != held).any(axis=0)])
         design = _balanced_halves(len(senses))
         is_live = (self._senses[:, None] == senses).astype(f32) @ design > 0  # [input, experiment]
         results = [
-            self._levels(np.where(lanes, live[:, :, None], held[:, None]))[-1].sum(axis=0)
+            self._levels(np.where(lanes, live[:, :, None], held[:, None]))[-1]
             for lanes in np.split(is_live, design.shape[1] // LANES, axis=1)
         ]
-        effects = 2 * design @ np.concatenate(results, axis=1).T / design.shape[1]
-        return moves, dict(zip(senses.tolist(), effects, strict=True))
+        effects = np.inner(design, np.concatenate(results, axis=2)) * 2 / design.shape[1]
+        return levels, dict(zip(senses.tolist(), effects, strict=True))
 
     def _levels(self, inputs: Floats) -> Floats:
         """[tick, module, side, lane], for inputs [tick, input, lane] from the present state."""
@@ -140,7 +150,8 @@ def _step(network: Network, inputs: Floats) -> Floats:
 
 def _with_outputs_apart(netlist: Netlist) -> Netlist:
     """The same neurons, but each module has a drive and a turn of its own."""
-    modules, outputs = [], []
+    modules = []
+    outputs: list[str] = []
     for number, module in enumerate(netlist.modules):
         own = {output: f"\0{number} {output}" for output in OUTPUTS}
         links = [
