@@ -42,7 +42,7 @@ def open_cockpit(
     labels: Sequence[str] = (),
 ) -> Iterator[Cockpit | None]:
     """While it is open it attends every run, as the terminal does."""
-    if not wanted and at is None:
+    if not (wanted or at):
         yield None
         return
     cockpit = Cockpit(Address.read(at), title, netlist, labels)

@@ -20,8 +20,9 @@ class Address(Document):
 
     @classmethod
     def read(cls, typed: str | None) -> Self:
+        typed = (typed or "").strip()
         try:
-            parts = urlsplit(f"//{(typed or '').strip()}")
+            parts = urlsplit(f"//:{typed}" if typed.isdigit() else f"//{typed}")
             if parts.path:
                 raise ValueError
             address = cls(host=parts.hostname or LOOPBACK_NAMES[0], port=parts.port or 0)

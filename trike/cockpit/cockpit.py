@@ -14,6 +14,7 @@ from trike.cockpit.helm import Helm
 from trike.cockpit.link import Link
 from trike.cockpit.messages import Message, State
 from trike.cockpit.scene import Scene
+from trike.terminal import progress
 
 _GLANCE_S = 0.02
 _LAGGING = "The connection is too slow to drive on. Come nearer the Wi-Fi."
@@ -62,6 +63,7 @@ class Cockpit:
     ) -> str | None:
         """The choice, or None after STOP. The page that answers owns the next run."""
         assert self._scene
+        progress.print(f"Waiting for the page: {' or '.join(choices)}.")
         helm = self.helm = Helm(self._scene.robot, self._scene.clock, self._labels)
         question = self._question = _Question(next(self._question_numbers), text, choices)
         try:

@@ -17,6 +17,7 @@ from trike.cockpit.messages import State
 from trike.cockpit.scene import Glance
 
 PICTURE_COLUMNS, JPEG_QUALITY = 320, 70
+LOSSLESS_PIXELS = 64 * 48  # JPEG would smear a CMUcam's few pixels.
 _WITHOUT_NETLIST = Retina(levels=(Level.unscaled(16, 12),))
 _ROLES = {"two-spdt": ("forward", "reverse"), "enable-direction": ("enable", "direction")}
 
@@ -51,9 +52,7 @@ class Display:
         if image is not None and image is not self._image:
             self._image = image
             self._pictures = {
-                "camera": _data_url(
-                    _narrowed(image), "jpeg", cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY
-                ),
+                "camera": _photograph(image),
                 "retina": _data_url(self._retina.shrink(image), "png"),
                 "retina_size": self._retina.grid_size,
             }
@@ -78,12 +77,14 @@ def _aspect(robot: Robot) -> float:
     return float(width / height)
 
 
-def _narrowed(image: Image) -> Image:
+def _photograph(image: Image) -> str:
     rows, columns, _ = image.shape
-    if columns <= PICTURE_COLUMNS:
-        return image
-    size = PICTURE_COLUMNS, max(rows * PICTURE_COLUMNS // columns, 1)
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+    if rows * columns <= LOSSLESS_PIXELS:
+        return _data_url(image, "png")
+    if columns > PICTURE_COLUMNS:
+        size = PICTURE_COLUMNS, max(rows * PICTURE_COLUMNS // columns, 1)
+        image = np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+    return _data_url(image, "jpeg", cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY)
 
 
 def _data_url(image: Image, kind: str, *options: int) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import secrets
+import socket
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.resources import files
@@ -65,8 +66,11 @@ class Server:
     async def start(self) -> int:
         """Returns the port."""
         await self._runner.setup()
-        await web.TCPSite(self._runner, self._address.host, self._address.port).start()
-        return int(self._runner.addresses[0][1])
+        host, port = self._address.host, self._address.port
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)  # One, whatever the name.
+        await web.SockSite(self._runner, listener).start()
+        return int(listener.getsockname()[1])
 
     def update(self, news: State) -> None:
         self._state = {**self._state, **news}

@@ -27,10 +27,11 @@ def with_stop_button(robot: Robot) -> Robot:
 
 
 class Filmed:
-    """A plant that keeps its last view, so that the page costs none while the camera is on."""
+    """A plant that keeps its last view and switches, for other threads to show."""
 
     def __init__(self, plant: Plant) -> None:
         self.image: Image | None = None
+        self.active: dict[Switch, bool] = {}
         self._plant = plant
         self._is_fresh = False
 
@@ -41,13 +42,16 @@ class Filmed:
         self._plant.drive(left, right)
 
     def switches(self) -> dict[Switch, bool]:
-        return self._plant.switches()
+        self.active = self._plant.switches()
+        return self.active
 
     def view(self) -> Image:
         self.image, self._is_fresh = self._plant.view(), True
         return self.image.copy()
 
     def refresh(self) -> None:
+        """Renders only if the camera has not."""
+        self.switches()
         if not self._is_fresh:
             self.view()
         self._is_fresh = False
@@ -65,7 +69,7 @@ def attend(
 
     def glance() -> Glance:
         closed = wiring.closed_by(bench.board.outputs)
-        return Glance(plant.image, closed, wiring.inputs(plant.switches()))
+        return Glance(plant.image, closed, wiring.inputs(plant.active))
 
     with served.lock:
         bench.clock.every(_PICTURE_PERIOD_S, bench.catch_up)

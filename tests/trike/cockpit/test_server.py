@@ -99,6 +99,11 @@ def test_a_bad_address_is_named(typed):
         Address.read(typed)
 
 
+@pytest.mark.parametrize("typed", ["8765", ":8765", " 127.0.0.1:8765 "])
+def test_a_port_alone_stays_on_loopback(typed):
+    assert Address.read(typed).url.startswith("http://127.0.0.1:8765/")
+
+
 def test_a_port_in_use_is_named_before_any_device_is_opened(monkeypatch, tmp_path):
     benches = open_benches_instead(monkeypatch)
     monkeypatch.chdir(tmp_path)

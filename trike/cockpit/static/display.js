@@ -66,7 +66,10 @@ const PAINTERS = {
   aspect: (aspect) => part("views").style.setProperty("--aspect", aspect),
   relays: (relays) => lamps("relays", relays),
   switches: (switches) => lamps("switches", switches),
-  motors: ([left, right]) => write("motors", `left ${MOTOR_WORDS[left]}, right ${MOTOR_WORDS[right]}`),
+  motors: (states) => ["left", "right"].forEach((side, index) => {
+    write(side, `${side}\n${MOTOR_WORDS[states[index]]}`);
+    part(side).classList.toggle("on", states[index] !== 0);
+  }),
   modules(modules) {
     part("brain").hidden = !modules.length;
     part("modules").replaceChildren(...modules.flatMap(moduleRow));
