@@ -7,6 +7,7 @@ on every machine. A bare `0.5` would widen the arithmetic to float64: write `f32
 
 import hashlib
 import math
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -56,13 +57,22 @@ def new_record(dtype: np.dtype[Any], **values: Any) -> Record:
 
 
 def _cache_folder() -> str:
-    """numba notices an edit only to a kernel's own file, so name the cache after all they use."""
+    """numba notices an edit only to a kernel's own file, so name the cache after all they use.
+
+    Empty if it cannot be written: kernels are then compiled afresh by each process.
+    """
     digest = hashlib.sha256()
     for package in ("controller", "robot", "sim"):
         for path in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
             digest.update(path.read_bytes())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("trike")
-    return str(Path(root, digest.hexdigest()[:16]))
+    folder = Path(root, digest.hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return ""
+    return str(folder)
 
 
 _CACHE_FOLDER = _cache_folder()
@@ -74,7 +84,8 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python may call. It releases the GIL and is cached on disk."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=bool(_CACHE_FOLDER), nogil=True, **_OPTIONS)(function)
+        return cast(Function, compiled)
     finally:
         numba.config.CACHE_DIR = users_folder
 

@@ -19,6 +19,8 @@ def setting_up(layout: Layout, run: Run) -> list[str]:
             lines.append(f"Take away the {name}, but remember its place: {where}.")
         elif place.thing.surface:
             lines.append(f"{name.capitalize()}: {where}.")
+        elif place.thing.shape == "post":
+            lines.append(f"{name.capitalize()}, solid but unseen, as of clear plastic: {where}.")
         else:
             lines.append(f"Imagine the {name}, and put nothing there: {where}.")
     aim = _on_the_wall(layout.start, layout.arena_m)

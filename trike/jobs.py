@@ -67,17 +67,16 @@ def _say_what_it_cannot_do(schedule: Schedule, robot: Robot) -> None:
 
 
 def _looks(schedule: Schedule, robot: Robot, recordings: Sequence[Recording]) -> Looks:
-    looks = Looks()
+    looks, steps = Looks(), schedule.within_reach(robot)
+    surfaces = list(dict.fromkeys(surface for step in steps for surface in step.surfaces))
     if recordings:
         survey = survey_recordings(recordings, robot)
         _name_skipped(survey.skipped)
-        if survey.faults:
-            raise BadInputError(survey.faults[0])
+        if faults := survey.faults_among(surfaces):
+            raise BadInputError(faults[0])
         looks = survey.looks
-    steps = schedule.within_reach(robot)
     things = dict.fromkeys(t.surface for step in steps for t in step.things if t.surface)
     require_distinguishable(looks, [(FLOOR, surface) for surface in things])
-    surfaces = list(dict.fromkeys(surface for step in steps for surface in step.surfaces))
     if missing := unrecorded(looks, surfaces):
         progress.print(f"Not recorded, so given a built-in look: {', '.join(missing)}")
     return looks

@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 
 import cv2
-import tomli_w
+import tomlkit
 
 from controller.documents import write_atomically
 from robot.recordings.notes import NOTES_FILE
@@ -24,7 +24,7 @@ def write_page(rows: Sequence[Row], source: Path, path: Path) -> None:
         advice, start = f"Add these lines to the end of {source}.", ""
     else:
         advice = "Save these lines as a .toml file, and name that in place of the video."
-        start = tomli_w.dumps({"recording": str(source)})
+        start = tomlkit.dumps({"recording": str(source)})
     template = Template(files("trike").joinpath("review_page.html").read_text("utf-8"))
     page = template.substitute(
         source=escape(str(source)),

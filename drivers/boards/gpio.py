@@ -1,5 +1,7 @@
 """A Raspberry Pi's own pins, through gpiozero."""
 
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol
@@ -24,9 +26,8 @@ class Pins:
         try:
             import gpiozero
         except ImportError as error:
-            raise DeviceError(
-                "gpiozero is not installed", "Install trike with its extra [gpio], and lgpio"
-            ) from error
+            command = shlex.join([sys.executable, "-m", "pip", "install", "gpiozero", "lgpio"])
+            raise DeviceError("gpiozero is not installed", f"Add it with: {command}") from error
         self._gpiozero = gpiozero
         self._connection = connection
         self._outputs: dict[int, Any] = {}

@@ -1,7 +1,7 @@
 """Looks from recordings: learn the floor, find each labelled surface on it, and sample both."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -53,11 +53,14 @@ class Survey:
 
     @property
     def faults(self) -> list[str]:
+        return self.faults_among(self.picks)
+
+    def faults_among(self, surfaces: Container[str]) -> list[str]:
         return [
             f"{picks[0].frame.name}: label: {surface} cannot be told from the floor in this or "
             "any other of its frames; give it another colour, or mark it with a box in notes"
             for surface, picks in self.picks.items()
-            if surface not in self.looks.surfaces
+            if surface in surfaces and surface not in self.looks.surfaces
         ]
 
 

@@ -4,6 +4,7 @@ import ctypes.util
 import importlib
 import importlib.util
 import os
+import shlex
 import sys
 from typing import Any
 
@@ -16,7 +17,8 @@ _ADD_GL = "sudo apt install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"
 def require_mujoco() -> None:
     """Call it before importing the modules that use MuJoCo."""
     if importlib.util.find_spec("mujoco") is None:
-        raise BadInputError("the twin needs MuJoCo; add it with: pip install 'trike[twin]'")
+        command = shlex.join([sys.executable, "-m", "pip", "install", "mujoco>=4.2"])
+        raise BadInputError(f"the twin needs MuJoCo; add it with: {command}")
 
 
 def open_gl_context(width: int, height: int) -> Any:

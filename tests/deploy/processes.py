@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import tomli_w
+import tomlkit
 
 from robot.bench import serve_bench
 from tests.deploy.robots import Stand, forward_netlist, make_robot
@@ -35,7 +35,7 @@ def guardians_in(folder):
 
 
 def write_robot(robot, path):
-    path.write_text(tomli_w.dumps(robot.model_dump(mode="json", exclude_none=True)))
+    path.write_text(tomlkit.dumps(robot.model_dump(mode="json", exclude_none=True)))
 
 
 class Run:

@@ -1,15 +1,13 @@
 """The compiled sketch on simavr, dressed as an emulator so that the same tests can drive it."""
 
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from drivers.connection import Connection
 from drivers.emulators.cable import SerialCable
 from drivers.emulators.emulator import BoardEmulator
+from tests.system import lacking
 
 SKETCH = Path(__file__).parents[2] / "deploy/firmware/trike_board/trike_board.ino"
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")
@@ -22,8 +20,7 @@ def build(folder):
     """The command that runs the sketch."""
     tools = shutil.which("avr-gcc") and shutil.which("gcc")
     if not (tools and CORE.is_dir() and Path("/usr/include/simavr").is_dir()):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("needs simavr and the AVR compiler: install the packages in .ci/system-packages")
+        lacking("simavr and the AVR compiler")
     firmware, host = folder / "trike_board.elf", folder / "simavr_host"
     includes = [f"-I{CORE}", f"-I{ARDUINO}/variants/standard", "-DDECIMAL_DIG=__DECIMAL_DIG__"]
     core = [CORE / name for name in [*CORE_FILES.split(), "Print.cpp", "abi.cpp"]]

@@ -47,7 +47,7 @@ def test_an_unusable_pin_is_named(pins, output_pins):
         opened(output_pins=output_pins)
 
 
-def test_a_missing_gpiozero_names_the_extra(mocker):
+def test_a_missing_gpiozero_names_the_command_that_adds_it(mocker):
     mocker.patch.dict(sys.modules, gpiozero=None)
-    with pytest.raises(DeviceError, match=r"extra \[gpio\]"):
+    with pytest.raises(DeviceError, match="-m pip install gpiozero lgpio"):
         opened()

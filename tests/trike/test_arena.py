@@ -1,6 +1,5 @@
 import json
 import math
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from typer.testing import CliRunner
 
 from trike.cli import app
 
-needs_poppler = pytest.mark.skipif(not shutil.which("pdftoppm"), reason="needs poppler-utils")
+needs_poppler = pytest.mark.usefixtures("poppler")
 PX_A_MM = 4
 SCHEDULE = """
 [[stages]]

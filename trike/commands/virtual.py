@@ -27,7 +27,7 @@ def virtual(
     """Serve a virtual robot on two serial ports, until Ctrl-C. Linux and macOS."""
     import threading
 
-    import tomli_w
+    import tomlkit
 
     from controller.documents import BadInputError, write_atomically
     from deploy.signals import on_stop_signals
@@ -65,7 +65,7 @@ def virtual(
             served.bench.clock.call_at(served.bench.clock.now(), warm_up)
         warmed.wait(LONGEST_WARM_UP_S)
         devices = served.robot.model_dump(include={"camera", "board", "inputs"}, exclude_none=True)
-        write_atomically(out, tomli_w.dumps(devices))
+        write_atomically(out, tomlkit.dumps(devices))
         try:
             progress.print(f"Serving. In another terminal, give commands: --robot {out}")
             if cockpit:

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-pytest.importorskip("mujoco")
-
 from robot.description import Camera, Robot
 from sim.looks.extraction import survey_recordings
 from sim.twin.materials import Material
 from sim.twin.rooms import ROOMS
 from tests.sim.looks.twin_tours import BIG, SMALL, SURFACES, record, score
+
+pytestmark = pytest.mark.usefixtures("opengl")
 
 # A near wall fills the whole of its picture.
 FAR_SIGHTED = Robot(camera=Camera(height_m=0.14, tilt_deg=12))

@@ -18,6 +18,8 @@ from trike import stand_in
 from trike.cli import app
 from trike.stand_in_user import SimulatedUser, calibrate_stand_in, uncalibrated
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 LIMITS = {
     "radius_m": 0.006,
     "wheel_base_m": 0.012,

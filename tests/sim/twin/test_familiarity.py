@@ -5,6 +5,8 @@ from robot.description import Camera, Robot
 from sim.trial import TrialKey
 from trike import stand_in
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 
 @pytest.fixture(scope="module")
 def study():

@@ -19,6 +19,8 @@ from sim.trial import TrialKey, draw_trial
 from trike import stand_in
 from trike.cli import app
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
@@ -45,7 +47,7 @@ def test_journeys_do_not_depend_on_the_number_of_processes(demo):
 @pytest.mark.parametrize(
     ("lack", "room", "cure"),
     [
-        ("import sys; sys.modules['mujoco'] = None", "study", "pip install 'trike[twin]'"),
+        ("import sys; sys.modules['mujoco'] = None", "study", "-m pip install 'mujoco>="),
         pytest.param(
             "import ctypes.util, os; ctypes.util.find_library = lambda name: None;"
             "os.environ.pop('MUJOCO_GL', None)",

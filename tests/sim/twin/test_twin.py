@@ -18,6 +18,8 @@ from sim.twin.rooms import ROOMS
 from sim.twin.twin import Twin
 from sim.umpire import Umpire
 
+pytestmark = pytest.mark.usefixtures("opengl")
+
 STAGES = {stage.name: stage for stage in read_schedule("default").stages}
 SMALL = Robot()
 BIG = Robot(

@@ -1,7 +1,8 @@
-import os
 import shutil
 
 import pytest
+
+from tests.system import lacking
 
 # Playwright adds --no-sandbox itself. The browser is to reach nothing but the tests' servers.
 FLAGS = [
@@ -22,7 +23,7 @@ def browser():
     """For one module at a time: while Playwright is open, asyncio.run cannot be called."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no chromium on PATH")
+        lacking("Chromium")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE_MS)
