@@ -17,9 +17,10 @@ from evolve.problem import Unlocked
 
 FIELDS_A_NEURON = 4
 MAX_WEIGHT = 10
+PATTERN_ODDS = 3.0  # of drawing a new link, beside a lone input's
 # Typical sizes of what is new.
 NEW_LINK, NEW_OUTPUT, NEW_FIELD = 5.0, 1.2, 3.0
-FIRST_LINKS, SEEING_SHARE, TWIN_SHARE, SILENT_SHARE = 1.5, 0.65, 0.2, 1 / 16
+FIRST_LINKS, SEEING_SHARE, TWIN_SHARE, SILENT_SHARE = 1.3, 0.45, 0.2, 1 / 16
 # Chances for each child. All but the first two are shared among its neurons.
 CROSSOVER, NEWCOMER = 0.3, 0.2
 ADD_LINK, DROP_LINK, REDRAW_PARAMETER = 0.3, 0.2, 0.2
@@ -48,7 +49,7 @@ class DirectEncoding:
         frozen = [neuron.id for neuron in netlist.neurons]
         own = [f"{name}.{number}" for number in range(1, size + 1)]
         # However large the frozen part grows, it draws no more than its share of new links.
-        odds = [1.0] * (len(self._patterns) + len(lone))
+        odds = [PATTERN_ODDS] * len(self._patterns) + [1.0] * len(lone)
         odds += [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
         self._link_chances = np.array(odds) / sum(odds)
         self._starting_genes = np.array([starting_genes(p) for p in self._type.parameters])
@@ -135,6 +136,8 @@ class DirectEncoding:
             twins = np.flatnonzero(some((count,), TWIN_SHARE, rng))
             new[twins, 0] = others[twins, rng.integers(other_count, size=len(twins))]
             fields[twins] = mirrored(fields[twins])
+            patterns = links[..., : len(self._patterns)]
+            patterns[twins] *= rng.choice([-1, 1], patterns[twins].shape)
             outputs[twins] *= rng.choice([-1, 1], outputs[twins].shape)
         return new[:, 0]
 

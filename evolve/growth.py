@@ -93,8 +93,7 @@ class Grower:
             standing = assess(self._problem.scorer(unlocked.netlist), stages, VERDICT_TRIALS)
             return state.replace(netlist=unlocked.netlist, standing=standing)
 
-        allowed = settings.generations_allowed(min(standing.success))
-        finished = standing.meets(settings.target) or state.generations >= allowed
+        finished = settings.is_finished(state.generations, min(standing.success))
         room = settings.max_neurons - len(state.netlist.neurons)
         full = state.module_size > min(settings.neurons_a_module, room)
         if state.draft and (finished or full):
@@ -133,7 +132,9 @@ class Grower:
             )
             history.append(status)
             self._show(status)
-            if generations >= settings.generations_allowed(min(standing.success)):
+            if settings.is_finished(
+                generations, min(*standing.success, *champion.standing.success)
+            ):
                 break
         state = state.replace(
             searches=state.searches + 1,
@@ -143,7 +144,8 @@ class Grower:
         )
         found = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
         gain_needed = 0 if state.draft else settings.least_gain
-        if found.meets(settings.target) or found.merit > standing.merit + gain_needed:
+        newly_met = found.meets(settings.target) and not standing.meets(settings.target)
+        if newly_met or found.merit > standing.merit + gain_needed:
             return state.replace(draft=tuple(map(tuple, champion.genome.tolist())), standing=found)
         return state
 

@@ -16,6 +16,7 @@ from controller.netlist import Netlist
 from controller.plan import Plan, make_plan
 from evolve.driving import embody
 from evolve.lessons import ACTIONS, NO_TARGET, Lesson, Lessons, action_of
+from evolve.patterns import fit_patterns
 from evolve.problem import FINAL, Scorer, Scores, Trials, Unlocked
 from robot.embodiment import Embodiment
 from robot.retina import Level, Retina
@@ -26,7 +27,6 @@ STAGE = "imitate"
 TICKS_A_STILL = 3  # the answer is read at the last
 TICKS_A_TRIAL, MOST_TRIALS = 128, 64
 FRAME_NOISE, SCENE_NOISE = 0.35, 0.15
-RIDGE = 0.1
 INPUT_SPREAD, SMALLEST_SPREAD = 0.5, 0.005
 ACCURACY_SHARE = 0.3
 SOFTNESS = 0.5  # of the fitness's step from wrong to right, in units of output
@@ -64,18 +64,14 @@ class Imitation:
 
     @functools.cached_property
     def _patterns(self) -> Floats:
-        """For each action, the direction that best tells its frames from the rest (Fisher's)."""
+        """For each action, the direction that best tells its frames from the rest."""
         names = tuple(self._body.retina.input_names)
         inputs, targets = self._replay(self._lessons.learned, names)
         inputs, targets = inputs[targets != NO_TARGET], targets[targets != NO_TARGET]
         members = targets[:, None] == np.unique(targets)
         shares = members @ (1 / members.sum(axis=0))  # every action counts the same
-        means = members.T @ inputs / members.sum(axis=0)[:, None]
-        scatter = np.cov(inputs, rowvar=False, aweights=shares)
-        scatter += RIDGE * INPUT_SPREAD**2 * np.eye(len(names))
-        directions = np.linalg.solve(scatter, (means - means.mean(axis=0)).T)
-        spreads = np.maximum((inputs @ directions).std(axis=0), SMALLEST_SPREAD)
-        return np.asarray((directions / spreads).T, f32)
+        centred = inputs - np.average(inputs, axis=0, weights=shares)
+        return fit_patterns(centred, members - 1 / members.shape[1], shares)
 
     def scorer(self, netlist: Netlist) -> Scorer:
         plan = make_plan(netlist)

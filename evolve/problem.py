@@ -11,7 +11,8 @@ from controller.candidates import Candidates
 from controller.kernel import Floats
 from controller.netlist import Netlist
 
-TRAINING, SELECTION, FINAL = "training", "selection", "final"
+# SCREENING only has to tell the hopeful from the hopeless, so a Problem may use a cheap stand-in.
+SCREENING, TRAINING, SELECTION, FINAL = "screening", "training", "selection", "final"
 
 
 class Trials(NamedTuple):

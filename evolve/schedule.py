@@ -58,6 +58,13 @@ class Step(Stage):
     blind_share: Annotated[float, Field(ge=0, le=1)] = 0
     # Short, easier trials of the stage's skill. They add to fitness, and never to success.
     drills: tuple[Stage, ...] = ()
+    screen: str | None = None  # the drill on which candidates are first sifted
+
+    @model_validator(mode="after")
+    def _screens_on_its_own_drill(self) -> Self:
+        if self.screen not in (None, *(drill.name for drill in self.drills)):
+            raise ValueError(f"screen: there is no drill named {self.screen!r}")
+        return self
 
     def blinds(self, robot: Robot, trial_number: int) -> bool:
         switches = [s for ability in self.abilities(robot) for s in SENSORS.get(ability, ())]

@@ -11,7 +11,7 @@ from controller.candidates import Candidates
 from controller.kernel import Floats, Integers
 from evolve.encoding import Encoding
 from evolve.ga import GeneticAlgorithm
-from evolve.problem import SELECTION, TRAINING, Scorer, Trials
+from evolve.problem import SCREENING, SELECTION, TRAINING, Scorer, Trials
 from evolve.settings import Search
 
 TRAINING_POOL = 1024  # trials a stage, from which each heat draws afresh
@@ -26,9 +26,10 @@ class Heat(NamedTuple):
     share: float  # of the population that takes part
     focus_trials: int  # on the weakest stage
     other_trials: int
+    purpose: str = TRAINING
 
 
-HEATS = (Heat(1, 4, 0), Heat(1 / 4, 12, 4), Heat(1 / 8, 16, 8))
+HEATS = (Heat(1, 4, 0, SCREENING), Heat(1 / 4, 16, 4), Heat(1 / 8, 24, 8))
 
 
 class Standing(NamedTuple):
@@ -85,18 +86,13 @@ def search_module(
         ga.tell(ranking, rng)
         if generation % GENERATIONS_A_CHECK and champion:
             continue
-        best = candidates.take(ranking[:1])
-        standing = assess(scorer, stages, CHECK_TRIALS, best)
-        succeeded = standing.meets(settings.target) and (
-            assess(scorer, stages, VERDICT_TRIALS, best).meets(settings.target)
-        )
-        if succeeded or not champion or standing.merit > champion.standing.merit:
-            champion = Champion(genomes[ranking[0]], standing)
-        if standing.merit > merit_then + settings.least_gain:
-            last_gain, merit_then = generation, standing.merit
+        for genome in (genomes[ranking[0]], ga.consensus):
+            standing = assess(scorer, stages, CHECK_TRIALS, encoding.decode(genome[None]))
+            if not champion or standing.merit > champion.standing.merit:
+                champion = Champion(genome, standing)
+        if champion.standing.merit > merit_then + settings.least_gain:
+            last_gain, merit_then = generation, champion.standing.merit
         yield generation, champion
-        if succeeded:
-            return
 
 
 def _race(
@@ -118,9 +114,11 @@ def _race(
             if count := heat.focus_trials if index == focus else heat.other_trials:
                 numbers = rng.choice(TRAINING_POOL, count, replace=False).tolist()
                 totals[index, ranking] += (
-                    count * scorer(field, stage, Trials(TRAINING, numbers)).fitness
+                    count * scorer(field, stage, Trials(heat.purpose, numbers)).fitness
                 )
                 counts[index] += count
         merit = (totals / np.maximum(counts, 1)).sum(axis=0) - cost
         ranking = ranking[np.argsort(-merit[ranking], kind="stable")]
+        if heat.purpose == SCREENING:
+            totals[:], counts[:] = 0, 0
     return ranking

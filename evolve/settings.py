@@ -26,12 +26,18 @@ class Search(Document):
     pass_mark: Share = 0.90
     patience_generations: Annotated[int, Field(ge=1)] = 12
     least_gain: Share = 0.01
-    generations_a_stage: Annotated[int, Field(ge=1)] = 100
-    generations_if_failing: Annotated[int, Field(ge=1)] = 300
+    # For each stage. The first module to meet the target usually does so with nothing to spare.
+    generations_on_target: Annotated[int, Field(ge=0)] = 20
+    generations_if_passing: Annotated[int, Field(ge=0)] = 100
+    max_generations: Annotated[int, Field(ge=1)] = 300
     neurons_a_module: Annotated[int, Field(ge=1, le=64)] = 4
     max_neurons: Annotated[int, Field(ge=1, le=MAX_NEURONS)] = 100
 
-    def generations_allowed(self, lowest_success: float) -> int:
-        """A Netlist that is well clear of the pass mark is not worth a long wait."""
-        clear = lowest_success >= (self.pass_mark + self.target) / 2
-        return max(self.generations_a_stage, 0 if clear else self.generations_if_failing)
+    def is_finished(self, generations: int, lowest_success: float) -> bool:
+        """The better a stage stands, the less it is worth waiting for."""
+        limits = [self.max_generations]
+        if lowest_success >= (self.pass_mark + self.target) / 2:
+            limits.append(self.generations_if_passing)
+        if lowest_success >= self.target:
+            limits.append(self.generations_on_target)
+        return generations >= min(limits)

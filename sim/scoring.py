@@ -14,7 +14,7 @@ from sim.stage import CELLS_A_SIDE, WALL, Goal, Run, Scale, Stage
 # A narrow success counts as less progress: it tells of failures too rare to select against, and
 # the real robot will differ.
 MARGIN_SHARE = 0.4
-SAFE_MARGIN_M, SPARE_CELLS_SHARE = 0.06, 0.5
+SAFE_MARGIN_M, SPARE_CELLS_SHARE = 0.06, 0.7
 SHORTEST_WEAR_S = 20.0  # a few early starts in a short run are no rate
 
 
