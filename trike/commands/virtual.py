@@ -38,6 +38,7 @@ def virtual(
     from sim.trial import TrialKey, draw_trial
     from trike import running, stand_in
     from trike.cockpit.virtual import Filmed, attend, with_stop_button
+    from trike.hand import Hand
 
     steps = {step.name: step for step in read_schedule("default").stages}
     if stage not in steps:
@@ -48,28 +49,32 @@ def virtual(
     if with_cockpit or cockpit_at:
         robot = with_stop_button(robot)
     trial = draw_trial(step, robot, Looks(), TrialKey(seed, "virtual", 0))
-    body = Filmed(stand_in.builder(on, room)(Course(step, step.runs[0], robot), trial))
+    body = stand_in.builder(on, room)(Course(step, step.runs[0], robot), trial)
+    filmed = Filmed(body)
     warmed, stopped = threading.Event(), threading.Event()
 
     def warm_up() -> None:
         """The twin's first picture on a thread is slow, and would hold up the board's replies."""
-        body.view()
+        filmed.view()
         warmed.set()
 
     with (
         running.open_cockpit(with_cockpit, cockpit_at, f"virtual {stage}") as cockpit,
-        serve_bench(robot, body) as served,
+        serve_bench(robot, filmed) as served,
         on_stop_signals(lambda reason: stopped.set()),
     ):
         with served.lock:
             served.bench.clock.call_at(served.bench.clock.now(), warm_up)
         warmed.wait(LONGEST_WARM_UP_S)
+        hand = Hand(served, body, list(steps.values()), seed)
         devices = served.robot.model_dump(include={"camera", "board", "inputs"}, exclude_none=True)
         write_atomically(out, tomlkit.dumps(devices))
         try:
             progress.print(f"Serving. In another terminal, give commands: --robot {out}")
+            progress.print(hand.usage)
+            hand.listen()
             if cockpit:
-                attend(cockpit, served, body, stopped, seconds)
+                attend(cockpit, served, filmed, stopped, seconds)
             else:
                 stopped.wait(seconds)
         finally:
