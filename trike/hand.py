@@ -1,4 +1,4 @@
-"""A user's hands for `trike virtual`: typed lines move the robot, as a real one is moved by hand."""
+"""Lines typed into `trike virtual` move the robot, as a real one is moved by hand."""
 
 import itertools
 import os

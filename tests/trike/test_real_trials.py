@@ -15,7 +15,7 @@ from robot.bench import serve_bench
 from sim.block import Course
 from sim.layout import Layout, Placed, Pose
 from sim.looks.looks import Looks
-from sim.stage import Scale
+from sim.stage import Scale, Thing
 from sim.trial import TrialKey, draw_trial
 from tests.deploy.processes import PATIENCE_S, guardians_in, wait_for, write_robot
 from tests.deploy.robots import Stand, forward_netlist, make_robot, open_benches_instead
@@ -96,6 +96,15 @@ def test_directions_are_in_centimetres_from_the_walls_and_scale_with_the_body():
         "- it is never 30 cm into the shadow",
         "- it is never in the shadow for 9 s on end",
     ]
+
+
+def test_a_post_with_no_surface_must_still_be_put_there():
+    post = Placed(Thing(name="pole", shape="post"), 1.0, 0.6, 0.05, 0.2, 0)
+    layout = Layout(2, 0.2, Pose(0.7, 0.3, 0), (post,))
+    assert directions.setting_up(layout, SHADOW.runs[0])[1] == (
+        "Pole, solid but unseen, as of clear plastic: 10 cm across and 20 cm tall, "
+        "its middle 100 cm from the left wall and 60 cm from the near wall."
+    )
 
 
 def converse(folder):
