@@ -1,11 +1,14 @@
-"""Fixtures for tests that need system packages."""
-
 import shutil
 
 import pytest
 
 from controller.documents import BadInputError
 from tests.system import lacking
+
+
+def pytest_collection_modifyitems(items):
+    """The longest file starts first, so that no worker is left with it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_whole_loop.py")
 
 
 @pytest.fixture(scope="session")

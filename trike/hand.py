@@ -2,10 +2,12 @@
 
 import itertools
 import os
+import random
 import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from robot.bench import ServedBench
 from robot.wiring import STOPPED
@@ -30,6 +32,7 @@ class Hand:
         self._stops: dict[str, list[Stop]] = {}
         for stop in tour(stages, served.robot, seed, STOPS_A_SURFACE):
             self._stops.setdefault(stop.surface, []).append(stop)
+        self._rng = random.Random(seed)
         self._trial_numbers = itertools.count(1)
         self._places: Iterator[tuple[Course, Trial]] = iter(())
         with served.lock:
@@ -46,7 +49,7 @@ class Hand:
         """Returns what to tell the user."""
         match line.lower().split():
             case ["show", surface] if surface in self._stops:
-                self._carry(itertools.cycle((s.course, s.trial) for s in self._stops[surface]))
+                self._carry(self._rounds(surface))
                 return f"Showing it the {surface} from many places."
             case ["stage", name] if name in self._stages:
                 stage, robot = self._stages[name], self._served.robot
@@ -58,15 +61,20 @@ class Hand:
 
     def listen(self) -> None:
         """Obey standard input from now on, if there is any."""
-        signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # Reading would halt a background job.
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])  # It halts a background job.
         # Not `sys.stdin`, whose lock a waiting thread would hold while Python exits.
         with suppress(OSError):
             while typed := os.read(_STANDARD_INPUT, _LONGEST_LINE):
                 for line in typed.decode(errors="replace").splitlines():
                     progress.print(self.obey(line))
+
+    def _rounds(self, surface: str) -> Iterator[tuple[Course, Trial]]:
+        """With new noise at each visit, or the pictures would repeat as a frozen camera's do."""
+        for stop in itertools.cycle(self._stops[surface]):
+            yield stop.course, replace(stop.trial, noise_seed=self._rng.randrange(2**31))
 
     def _carry(self, places: Iterator[tuple[Course, Trial]]) -> None:
         moved = threading.Event()

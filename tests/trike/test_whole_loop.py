@@ -141,6 +141,7 @@ def test_every_step_of_the_tutorial_succeeds(loop):
 def test_guided_recording_sees_each_surface_that_the_hand_shows(loop):
     recording = loop.did["recordings"]
     assert list(recording["labels"]) == SURFACES
+    assert recording["repeated"] == 0
     assert set(recording["surfaces"]) == set(SURFACES[1:])
     for surface, frames in recording["surfaces"].items():
         assert frames["found"] > frames["examined"] / 2, surface
