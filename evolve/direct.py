@@ -137,7 +137,7 @@ class DirectEncoding:
             new[twins, 0] = others[twins, rng.integers(other_count, size=len(twins))]
             fields[twins] = mirrored(fields[twins])
             patterns = links[..., : len(self._patterns)]
-            patterns[twins] *= rng.choice([-1, 1], patterns[twins].shape)
+            patterns[twins] = rng.permuted(patterns[twins], axis=-1)
             outputs[twins] *= rng.choice([-1, 1], outputs[twins].shape)
         return new[:, 0]
 

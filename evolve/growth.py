@@ -116,9 +116,7 @@ class Grower:
             key = [self._seed, state.stages_done, state.searches, generation]
             return np.random.default_rng(key)
 
-        checks = search_module(
-            encoding, scorer, stages, standing.weakest, settings, stream, smaller
-        )
+        checks = search_module(encoding, scorer, stages, standing, settings, stream, smaller)
         history = list(state.history)
         for generation, champion in checks:
             generations = state.generations + generation
@@ -145,7 +143,7 @@ class Grower:
         found = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
         gain_needed = 0 if state.draft else settings.least_gain
         newly_met = found.meets(settings.target) and not standing.meets(settings.target)
-        if newly_met or found.merit > standing.merit + gain_needed:
+        if newly_met or found.merit(settings) > standing.merit(settings) + gain_needed:
             return state.replace(draft=tuple(map(tuple, champion.genome.tolist())), standing=found)
         return state
 

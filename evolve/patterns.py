@@ -16,8 +16,9 @@ from robot.retina import Level, Retina
 from sim.simulator import Simulator
 from sim.trial import TrialKey
 
-RIDGE = 0.05  # beside the inputs' mean square
+RIDGE = 0.02  # beside the inputs' mean square
 SMALLEST = 1e-6
+PATTERNS_A_THING = 3
 PICTURES, SPREAD = 1024, f32(0.4)
 
 
@@ -26,7 +27,7 @@ def fit_patterns(
 ) -> Floats:
     """[target, input] by ridge regression, each scaled to answer with a mean square of one.
 
-    `inputs` is [picture, input], `targets` [picture, target], and `shares` what each picture counts.
+    `inputs` is [picture, input], `targets` [picture, target], and `shares` weights pictures.
     """
     weighted = inputs.T * (shares / shares.sum())
     moments = weighted @ inputs
@@ -39,7 +40,7 @@ def fit_patterns(
 def stage_patterns(
     simulator: Simulator, stages: Sequence[str], seed: int, stage: str, retina: Retina
 ) -> Floats | None:
-    """Two for each visible thing of `stage`, on each level of more than one pixel. They are fitted
+    """Three for each visible thing of `stage`, on each level of more than one pixel. They are fitted
     to keep quiet at all that the other stages show."""
     things = [thing.name for thing in simulator.stages[stage].things if thing.surface]
     levels = [level for level in retina.levels if level.rows * level.columns > 1]
@@ -47,7 +48,7 @@ def stage_patterns(
         return None
     keys = [TrialKey(seed, TRAINING, number) for number in range(PICTURES)]
     pixels = [name for level in levels for name in level.input_names]
-    patterns = np.zeros((len(levels), len(things), 2, len(pixels)), f32)
+    patterns = np.zeros((len(levels), len(things), PATTERNS_A_THING, len(pixels)), f32)
     for level, own_patterns in zip(levels, patterns, strict=True):
         look = functools.partial(simulator.glimpses, Retina(levels=(level,)))
         shown = look(stage, keys)
@@ -59,12 +60,15 @@ def stage_patterns(
 
 
 def _thing_patterns(shown: Floats, hidden: Floats, others: list[Floats], level: Level) -> Floats:
-    """From the same pictures with and without a thing: a pattern for how much of it is in view,
-    and one for how much more of it is on the left than on the right."""
-    change = np.abs(shown - hidden).reshape(len(shown), level.rows, level.columns, -1).sum((1, 3))
-    amount, leftness = change.sum(axis=1), change @ np.linspace(1, -1, level.columns)
-    inputs = np.concatenate([shown, hidden, *others])
-    targets = np.zeros((len(inputs), 2))
+    """From the same pictures with and without a thing: a pattern for how much of it is in view, one
+    for how much is on the left, and one for the right."""
+    change = np.abs(shown - hidden).reshape(len(shown), level.rows, level.columns, -1).sum(axis=3)
+    # On the nearest floor, against which brightness is judged, a thing changes every pixel.
+    afar = change[:, -1].sum(axis=1) == 0
+    by_column, leftness = change[afar].sum(axis=1), np.linspace(1, 0, level.columns) ** 2
+    amounts = by_column @ np.column_stack([np.ones(level.columns), leftness, leftness[::-1]])
+    inputs = np.concatenate([shown[afar], hidden, *others])
+    targets = np.zeros((len(inputs), PATTERNS_A_THING))
     # The root lets a far, faint view count for nearly as much as a near one.
-    targets[: len(shown)] = (np.array([amount, leftness]) / (np.sqrt(amount) + SMALLEST)).T
+    targets[: len(amounts)] = amounts / (np.sqrt(amounts[:, :1]) + SMALLEST)
     return fit_patterns(inputs, targets, np.ones(len(inputs)))

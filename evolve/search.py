@@ -22,10 +22,14 @@ GENERATIONS_A_CHECK = 4
 WEIGHT_COST = 0.0005  # of fitness, for the weights' norm: loud modules are hard to build on
 
 
+# A stage below the target counts this much more, and gets twice the trials.
+SHORTFALL_WEIGHT = 1.0
+
+
 class Heat(NamedTuple):
     share: float  # of the population that takes part
-    focus_trials: int  # on the weakest stage
-    other_trials: int
+    weakest_trials: int
+    other_trials: int  # on a stage that is on target
     purpose: str = TRAINING
 
 
@@ -38,13 +42,12 @@ class Standing(NamedTuple):
     fitness: tuple[float, ...]
     success: tuple[float, ...]
 
-    @property
-    def merit(self) -> float:
-        return sum(self.fitness)
+    def shortfalls(self, settings: Search) -> NDArray[np.float64]:
+        return np.maximum(settings.target - np.array(self.success), 0)
 
-    @property
-    def weakest(self) -> int:
-        return int(np.argmin(self.success))
+    def merit(self, settings: Search) -> float:
+        """No stage is to be given up for another, so falling short of the target costs extra."""
+        return sum(self.fitness) - SHORTFALL_WEIGHT * float(self.shortfalls(settings).sum())
 
     def meets(self, target: float) -> bool:
         return min(self.success) >= target
@@ -70,7 +73,7 @@ def search_module(
     encoding: Encoding,
     scorer: Scorer,
     stages: Sequence[str],
-    focus: int,
+    to_beat: Standing,
     settings: Search,
     stream: Callable[[int], np.random.Generator],
     smaller: Floats | None,
@@ -82,16 +85,16 @@ def search_module(
         generation += 1
         rng, genomes = stream(generation), ga.ask()
         candidates = encoding.decode(genomes)
-        ranking = _race(candidates, scorer, stages, focus, rng)
+        ranking = _race(candidates, scorer, stages, to_beat, settings, rng)
         ga.tell(ranking, rng)
-        if generation % GENERATIONS_A_CHECK and champion:
+        if generation % min(GENERATIONS_A_CHECK, settings.patience_generations):
             continue
-        for genome in (genomes[ranking[0]], ga.consensus):
-            standing = assess(scorer, stages, CHECK_TRIALS, encoding.decode(genome[None]))
-            if not champion or standing.merit > champion.standing.merit:
-                champion = Champion(genome, standing)
-        if champion.standing.merit > merit_then + settings.least_gain:
-            last_gain, merit_then = generation, champion.standing.merit
+        standing = assess(scorer, stages, CHECK_TRIALS, candidates.take(ranking[:1]))
+        merit = standing.merit(settings)
+        if not champion or merit > champion.standing.merit(settings):
+            champion = Champion(genomes[ranking[0]], standing)
+        if merit > merit_then + settings.least_gain:
+            last_gain, merit_then = generation, merit
         yield generation, champion
 
 
@@ -99,25 +102,29 @@ def _race(
     candidates: Candidates,
     scorer: Scorer,
     stages: Sequence[str],
-    focus: int,
+    to_beat: Standing,
+    settings: Search,
     rng: np.random.Generator,
 ) -> Integers:
     """Rank the best candidates. The hopeless drop out early; the rest face every stage."""
-    totals: NDArray[np.float64] = np.zeros((len(stages), len(candidates)))
-    counts = np.zeros((len(stages), 1))
+    weakest, short = np.argmin(to_beat.success), to_beat.shortfalls(settings) > 0
+    weights = 1 + SHORTFALL_WEIGHT * short[:, None]
+    totals, counts = np.zeros((len(stages), len(candidates))), np.zeros((len(stages), 1))
     cost = WEIGHT_COST * np.linalg.norm(candidates.weights, axis=1)
     ranking = np.arange(len(candidates))
     for heat in HEATS:
         ranking = ranking[: max(round(heat.share * len(candidates)), 1)]
         field = candidates.take(ranking)
         for index, stage in enumerate(stages):
-            if count := heat.focus_trials if index == focus else heat.other_trials:
+            count = (
+                heat.weakest_trials if index == weakest else heat.other_trials * (1 + short[index])
+            )
+            if count:
                 numbers = rng.choice(TRAINING_POOL, count, replace=False).tolist()
-                totals[index, ranking] += (
-                    count * scorer(field, stage, Trials(heat.purpose, numbers)).fitness
-                )
+                scores = scorer(field, stage, Trials(heat.purpose, numbers))
+                totals[index, ranking] += count * scores.fitness
                 counts[index] += count
-        merit = (totals / np.maximum(counts, 1)).sum(axis=0) - cost
+        merit = (weights * totals / np.maximum(counts, 1)).sum(axis=0) - cost
         ranking = ranking[np.argsort(-merit[ranking], kind="stable")]
         if heat.purpose == SCREENING:
             totals[:], counts[:] = 0, 0

@@ -27,7 +27,7 @@ class Search(Document):
     patience_generations: Annotated[int, Field(ge=1)] = 12
     least_gain: Share = 0.01
     # For each stage. The first module to meet the target usually does so with nothing to spare.
-    generations_on_target: Annotated[int, Field(ge=0)] = 20
+    generations_on_target: Annotated[int, Field(ge=0)] = 16
     generations_if_passing: Annotated[int, Field(ge=0)] = 100
     max_generations: Annotated[int, Field(ge=1)] = 300
     neurons_a_module: Annotated[int, Field(ge=1, le=64)] = 4

@@ -104,7 +104,7 @@ class Simulator:
     def glimpses(
         self, retina: Retina, stage: str, keys: Sequence[TrialKey], without: tuple[str, ...] = ()
     ) -> Floats:
-        """The retina's inputs [trial, input] from anywhere in each trial's arena, facing any way."""
+        """The retina's inputs [trial, input] from a random pose in each trial's arena."""
         entry, names = self.stages[stage], tuple(retina.input_names)
         course = Course(entry, entry.runs[0].replace(without=without), self.robot)
         eye, inputs = retina.open_eye(retina.tables(names)), new_rows(len(names))

@@ -17,7 +17,7 @@ from robot.recordings.log import HEADER_FILE, TICKS_FILE
 from tests.deploy.robots import Stand
 from trike.cli import app
 
-SEARCH = "version = 1\n[search]\npopulation = 8\ngenerations_a_stage = 2\npass_mark = 0\n"
+SEARCH = "version = 1\n[search]\npopulation = 8\nmax_generations = 2\npass_mark = 0\n"
 FILES = {
     "tiny.toml": SEARCH
     + """

@@ -24,7 +24,7 @@ NAME = "=<b>$x^$ 光/&"
 SCHEDULE = f"""
 [search]
 population = 16
-generations_a_stage = 6
+max_generations = 6
 target = 1.0
 pass_mark = 0
 
@@ -133,7 +133,7 @@ def test_imitation_is_reported_action_by_action(tmp_path):
             pixels = random.integers(60, 160, (2, 2, 3), np.uint8) + np.uint8([red, 0, 0])
             Image.fromarray(pixels).save(tmp_path / "stills" / label / f"{number}.png")
     schedule = tmp_path / "quick.toml"
-    schedule.write_text('imitate.retina = "2x2"\n[search]\ngenerations_a_stage = 4\npass_mark = 0')
+    schedule.write_text('imitate.retina = "2x2"\n[search]\nmax_generations = 4\npass_mark = 0')
     out = tmp_path / "run"
     evolved = trike("evolve", tmp_path / "stills", "--schedule", schedule, "--out", out)
     (estimate,) = trike("report", out)["stages"].values()
