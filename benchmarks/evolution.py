@@ -1,4 +1,4 @@
-"""The figures of docs/results.md: python -m benchmarks.evolution demo|imitate|controls|twin [ARG...]
+"""The figures of docs/results.md: python -m benchmarks.evolution WHAT [ARGUMENT...]
 
 demo SEED...           `trike demo`, each time with nothing compiled
 imitate FOLDER SEED... imitation of the three public recordings in FOLDER

@@ -40,8 +40,8 @@ def fit_patterns(
 def stage_patterns(
     simulator: Simulator, stages: Sequence[str], seed: int, stage: str, retina: Retina
 ) -> Floats | None:
-    """Three for each visible thing of `stage`, on each level of more than one pixel. They are fitted
-    to keep quiet at all that the other stages show."""
+    """Three for each visible thing of `stage`, on each level of more than one pixel. They are
+    fitted to keep quiet at all that the other stages show."""
     things = [thing.name for thing in simulator.stages[stage].things if thing.surface]
     levels = [level for level in retina.levels if level.rows * level.columns > 1]
     if not things or not levels:

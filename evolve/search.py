@@ -43,7 +43,7 @@ class Standing(NamedTuple):
     success: tuple[float, ...]
 
     def shortfalls(self, settings: Search) -> NDArray[np.float64]:
-        return np.maximum(settings.target - np.array(self.success), 0)
+        return np.array([max(settings.target - success, 0.0) for success in self.success])
 
     def merit(self, settings: Search) -> float:
         """No stage is to be given up for another, so falling short of the target costs extra."""
