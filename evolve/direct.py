@@ -72,6 +72,8 @@ class DirectEncoding:
         kept = 0 if smaller is None else len(smaller)
         if smaller is not None:
             genomes[:, :kept, : smaller.shape[1]] = smaller
+        if kept == self._size:
+            genomes[1:] = self.vary(genomes[1:], rng.uniform(0.1, 0.6, count - 1).astype(f32), rng)
         for neuron in range(kept, self._size):
             genomes[:, neuron] = self._newcomers(genomes[:, :neuron], rng)
         # So that what was won is not lost, some new neurons start silent.

@@ -18,7 +18,7 @@ class Encoding(Protocol):
         """The module's units, and every connection that a genome may give it."""
 
     def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
-        """Random genomes; given the genome of a smaller module, ones that build on it."""
+        """Random genomes; given the genome of a module no larger, ones that build on it."""
 
     def cross(self, mothers: Genomes, fathers: Genomes, rng: np.random.Generator) -> Genomes:
         """A child of each pair."""

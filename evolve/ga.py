@@ -8,7 +8,7 @@ from evolve.encoding import Encoding, Genomes
 PARENT_SHARE, ELITE_SHARE = 1 / 8, 1 / 16
 CONSENSUS_SHARE = 0.3  # of children
 FIRST_STEP, STEP_LIMITS, STEP_LEARNING_RATE = 0.3, (0.08, 0.8), 0.4
-FIRST_GENERATION_FACTOR = 4  # most random modules are useless, so start with more
+FIRST_GENERATION_FACTOR = 12  # most random modules are useless, so start with more
 
 
 class GeneticAlgorithm:

@@ -8,6 +8,7 @@ when it can grow no more; the next module then starts on the same stage.
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import NonNegativeInt, PositiveInt
 
 from controller.documents import Document, Versioned
@@ -93,7 +94,7 @@ class Grower:
             standing = assess(self._problem.scorer(unlocked.netlist), stages, VERDICT_TRIALS)
             return state.replace(netlist=unlocked.netlist, standing=standing)
 
-        finished = settings.is_finished(state.generations, min(standing.success))
+        finished = self._is_finished(state.generations, standing.success)
         room = settings.max_neurons - len(state.netlist.neurons)
         full = state.module_size > min(settings.neurons_a_module, room)
         if state.draft and (finished or full):
@@ -130,22 +131,27 @@ class Grower:
             )
             history.append(status)
             self._show(status)
-            if settings.is_finished(
-                generations, min(*standing.success, *champion.standing.success)
+            if self._is_finished(
+                generations, np.minimum(standing.success, champion.standing.success)
             ):
                 break
-        state = state.replace(
+        found = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
+        gain = found.merit(settings) - standing.merit(settings)
+        newly_met = found.meets(settings.target) and not standing.meets(settings.target)
+        if newly_met or gain > (0 if state.draft else settings.least_gain):
+            state = state.replace(draft=tuple(map(tuple, champion.genome.tolist())), standing=found)
+        # Once frozen it can never be tuned, so a full module goes on while it still gains.
+        ripening = state.module_size == settings.neurons_a_module and gain > settings.least_gain
+        return state.replace(
             searches=state.searches + 1,
             generations=generations,
-            module_size=state.module_size + 1,
+            module_size=state.module_size + (not ripening),
             history=tuple(history),
         )
-        found = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
-        gain_needed = 0 if state.draft else settings.least_gain
-        newly_met = found.meets(settings.target) and not standing.meets(settings.target)
-        if newly_met or found.merit(settings) > standing.merit(settings) + gain_needed:
-            return state.replace(draft=tuple(map(tuple, champion.genome.tolist())), standing=found)
-        return state
+
+    def _is_finished(self, generations: int, success: ArrayLike) -> bool:
+        last = np.size(success) == len(self._problem.stages)
+        return self._settings.is_finished(generations, float(np.min(success)), last=last)
 
     def _freeze(self, state: Growth, unlocked: Unlocked, stages: Sequence[str]) -> Growth:
         genome = np.array(state.draft, f32)

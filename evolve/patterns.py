@@ -19,7 +19,7 @@ from sim.trial import TrialKey
 RIDGE = 0.02  # beside the inputs' mean square
 SMALLEST = 1e-6
 PATTERNS_A_THING = 3
-PICTURES, SPREAD = 1024, f32(0.4)
+PICTURES, SPREAD = 1024, f32(0.55)
 
 
 def fit_patterns(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from controller.candidates import Candidates
 from controller.kernel import Floats, Integers
 from evolve.encoding import Encoding
-from evolve.ga import GeneticAlgorithm
+from evolve.ga import FIRST_GENERATION_FACTOR, GeneticAlgorithm
 from evolve.problem import SCREENING, SELECTION, TRAINING, Scorer, Trials
 from evolve.settings import Search
 
@@ -27,13 +27,13 @@ SHORTFALL_WEIGHT = 1.0
 
 
 class Heat(NamedTuple):
-    share: float  # of the population that takes part
+    share: float  # of the usual population; so many of the best so far take part
     weakest_trials: int
     other_trials: int  # on a stage that is on target
     purpose: str = TRAINING
 
 
-HEATS = (Heat(1, 4, 0, SCREENING), Heat(1 / 4, 16, 4), Heat(1 / 8, 24, 8))
+HEATS = (Heat(FIRST_GENERATION_FACTOR, 4, 0, SCREENING), Heat(1 / 4, 16, 4), Heat(1 / 8, 24, 8))
 
 
 class Standing(NamedTuple):
@@ -113,7 +113,7 @@ def _race(
     cost = WEIGHT_COST * np.linalg.norm(candidates.weights, axis=1)
     ranking = np.arange(len(candidates))
     for heat in HEATS:
-        ranking = ranking[: max(round(heat.share * len(candidates)), 1)]
+        ranking = ranking[: max(round(heat.share * settings.population), 1)]
         field = candidates.take(ranking)
         for index, stage in enumerate(stages):
             count = (

@@ -30,13 +30,14 @@ class Search(Document):
     generations_on_target: Annotated[int, Field(ge=0)] = 16
     generations_if_passing: Annotated[int, Field(ge=0)] = 100
     max_generations: Annotated[int, Field(ge=1)] = 300
-    neurons_a_module: Annotated[int, Field(ge=1, le=64)] = 4
+    neurons_a_module: Annotated[int, Field(ge=1, le=64)] = 5
     max_neurons: Annotated[int, Field(ge=1, le=MAX_NEURONS)] = 100
 
-    def is_finished(self, generations: int, lowest_success: float) -> bool:
-        """The better a stage stands, the less it is worth waiting for."""
+    def is_finished(self, generations: int, lowest_success: float, *, last: bool) -> bool:
+        """The better a stage stands, the less it is worth waiting for. Later modules often lift
+        earlier stages, so only the `last` stage has to clear the pass mark with room to spare."""
         limits = [self.max_generations]
-        if lowest_success >= (self.pass_mark + self.target) / 2:
+        if lowest_success >= ((self.pass_mark + self.target) / 2 if last else self.pass_mark):
             limits.append(self.generations_if_passing)
         if lowest_success >= self.target:
             limits.append(self.generations_on_target)
