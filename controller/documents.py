@@ -1,5 +1,6 @@
 """Validated files. Every way in which one can be wrong becomes one `BadInputError`."""
 
+import itertools
 import json
 import os
 import tomllib
@@ -115,6 +116,11 @@ def claim_folder(path: Path, cure: str = "choose a new folder, to keep what is t
         path.mkdir(parents=True, exist_ok=True)
         if any(entry.suffix != _DRAFT for entry in path.iterdir()):
             raise BadInputError(f"{path}: is not empty; {cure}")
+
+
+def unused_folder(parent: Path, name: str) -> Path:
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(folder for name in names if not (folder := parent / name).exists())
 
 
 def _read(path: Path, loads: Callable[[str], object], syntax: str) -> object:

@@ -62,9 +62,7 @@ def read_lessons(
     recordings: Sequence[Recording], settings: Imitate
 ) -> tuple[Lessons, list[Skipped]]:
     if not recordings:
-        raise BadInputError(
-            "imitation needs a recording: trike evolve RECORDING --schedule imitate"
-        )
+        raise BadInputError("recordings: imitation needs one, and none was named")
     columns, rows = parse_size(settings.retina)
     if sum(len(r.frames) for r in recordings) * columns * rows * 3 > MAX_PIXEL_BYTES:
         most = MAX_PIXEL_BYTES // (columns * rows * 3)

@@ -1,5 +1,7 @@
 """A schedule: stages in order, what each unlocks, and how to search."""
 
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -9,6 +11,7 @@ from pydantic import AfterValidator, Field, model_validator
 from controller.documents import BadInputError, Document, Versioned
 from evolve.settings import Search
 from robot.description import Robot, Switch
+from robot.recordings.labels import FLOOR
 from robot.retina import parse_size
 from sim.layout import draw_layout
 from sim.stage import Stage
@@ -106,6 +109,20 @@ class Schedule(Versioned):
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"stages: the name {repeated[0]!r} is used twice")
         return self
+
+
+def opposed_surfaces(stages: Sequence[Stage]) -> list[tuple[str, str]]:
+    """Pairs that need opposite responses: floor and any goal, or the avoided and the sought."""
+    avoided: dict[str, None] = {}
+    sought: dict[str, None] = {}
+    for stage in stages:
+        surfaces = {thing.name: thing.surface for thing in stage.things}
+        for run in stage.runs:
+            for goal in run.goals:
+                if goal.thing not in run.without and (surface := surfaces.get(goal.thing or "")):
+                    (avoided if goal.rule == "avoid" else sought)[surface] = None
+    pairs = [(FLOOR, surface) for surface in avoided | sought] + list(product(avoided, sought))
+    return [(one, other) for one, other in pairs if one != other]
 
 
 def read_schedule(name_or_file: str) -> Schedule:

@@ -1,9 +1,9 @@
 """Running a Netlist on an open robot, for `trike deploy` and for trials."""
 
-import itertools
 from datetime import datetime
 from pathlib import Path
 
+from controller.documents import unused_folder
 from controller.netlist import Netlist
 from deploy.log import Log
 from deploy.pilots import NetlistPilot
@@ -43,8 +43,3 @@ class Deployment:
 
 def new_log_folder() -> Path:
     return unused_folder(Path("logs"), f"{datetime.now():%Y-%m-%d-%H%M%S}")
-
-
-def unused_folder(parent: Path, name: str) -> Path:
-    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(folder for name in names if not (folder := parent / name).exists())

@@ -6,10 +6,9 @@ from pathlib import Path
 from controller.documents import BadInputError
 from evolve.job import Job
 from evolve.lessons import read_lessons
-from evolve.schedule import Imitate, Schedule, read_schedule
+from evolve.schedule import Imitate, Schedule, opposed_surfaces, read_schedule
 from robot.description import Robot
 from robot.recordings import Recording, Skipped
-from robot.recordings.labels import FLOOR
 from sim.looks.builtin import unrecorded
 from sim.looks.extraction import survey_recordings
 from sim.looks.looks import Looks
@@ -75,8 +74,7 @@ def _looks(schedule: Schedule, robot: Robot, recordings: Sequence[Recording]) ->
         if faults := survey.faults_among(surfaces):
             raise BadInputError(faults[0])
         looks = survey.looks
-    things = dict.fromkeys(t.surface for step in steps for t in step.things if t.surface)
-    require_distinguishable(looks, [(FLOOR, surface) for surface in things])
+    require_distinguishable(looks, opposed_surfaces(steps))
     if missing := unrecorded(looks, surfaces):
         progress.print(f"Not recorded, so given a built-in look: {', '.join(missing)}")
     return looks

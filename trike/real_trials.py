@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import deploy.rig
+from controller.documents import unused_folder
 from deploy.rig import Rig
 from evolve.problem import FINAL
 from evolve.run import Result
@@ -13,7 +14,7 @@ from sim.stage import Scale, Stage
 from sim.trial import TrialKey, draw_trial
 from trike import directions
 from trike.asking import ask
-from trike.deploying import Deployment, unused_folder
+from trike.deploying import Deployment
 from trike.exam import Exam
 from trike.scoresheet import Scoresheet, Verdict
 from trike.terminal import progress

@@ -11,7 +11,7 @@ from controller.trace import follows_trace
 from evolve.job import Job
 from evolve.problem import FINAL, TRAINING, Trials
 from evolve.run import final_results, run_job
-from evolve.schedule import BUILT_IN, read_schedule
+from evolve.schedule import BUILT_IN, opposed_surfaces, read_schedule
 from evolve.settings import Search
 from robot.description import Board, Camera, Inputs, Robot
 from robot.embodiment import read_netlist
@@ -130,3 +130,8 @@ def test_a_robot_evolves_with_the_senses_it_has(tmp_path, capsys, robot, stages,
     finished = run_job(job, tmp_path)
     assert list(finished.results) == stages
     assert len(job.problem().unlock(finished.netlist, "walls").netlist.inputs) == inputs_for_walls
+
+
+def test_what_is_avoided_must_differ_from_the_floor_and_from_what_is_sought():
+    floor = [("floor", surface) for surface in ("shadow", "obstacle", "light")]
+    assert opposed_surfaces(DEFAULT.stages) == [*floor, ("shadow", "light"), ("obstacle", "light")]

@@ -232,3 +232,10 @@ def test_nothing_is_overwritten(line, out):
 @pytest.mark.parametrize("option", ["--seed 5", "--schedule copy.toml", "frames"])
 def test_a_run_is_not_resumed_as_something_else(option):
     assert "is not the same as you gave now" in refusal(f"{RESUME} {option}")
+
+
+def test_without_a_folder_named_each_run_gets_a_new_one():
+    for folder in ("trike-run", "trike-run-2"):
+        summary = json.loads(trike("evolve --schedule tiny.toml").stdout)
+        assert Path(summary["netlist"]) == Path(folder, "netlist.json")
+    assert "--resume: needs --out" in refusal("evolve --resume")

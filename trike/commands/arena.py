@@ -26,7 +26,7 @@ def arena(
     as_json: JsonOption = False,
 ) -> None:
     """Say what to build: materials, floor plans, and props to print at true scale."""
-    from controller.documents import BadInputError, claim_folder
+    from controller.documents import BadInputError, claim_folder, unused_folder
     from evolve.problem import FINAL
     from evolve.run import stages_until
     from evolve.schedule import read_schedule
@@ -38,7 +38,6 @@ def arena(
     from trike.arena.paper import PAPERS, as_pdf
     from trike.arena.plans import plan_pages
     from trike.arena.props import MOST_TILES, is_printable, list_props, prop_pages
-    from trike.deploying import unused_folder
     from trike.jobs import choose_robot
     from trike.report.parts import Table, write_new
 

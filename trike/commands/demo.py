@@ -51,13 +51,12 @@ def demo(
 ) -> None:
     """Record from a virtual robot, evolve from its images, deploy, and draw its paths."""
     began_s = time.perf_counter()
-    from controller.documents import claim_folder
+    from controller.documents import claim_folder, unused_folder
     from deploy.preflight import require_safe_to_arm
     from evolve.run import NETLIST_FILE, stages_until
     from evolve.schedule import read_schedule
     from robot.recordings import open_recording
     from trike import evolving, jobs, stand_in
-    from trike.deploying import unused_folder
     from trike.paths_picture import draw_paths
     from trike.robot_file import naming, read_robot_file
 

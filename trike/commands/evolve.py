@@ -10,11 +10,11 @@ from trike.terminal import JsonOption, RobotOption, UntilOption, finish
 
 
 def evolve(
-    out: Annotated[Path, typer.Option(help="A new folder for the run.")],
     paths: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[RECORDING...]", help="Without any, built-in looks are used."),
     ] = None,
+    out: Annotated[Path | None, typer.Option(help="A new folder. Default: trike-run.")] = None,
     schedule: Annotated[
         str | None, typer.Option(metavar="NAME_OR_FILE", help="default, imitate, or a TOML file.")
     ] = None,
@@ -27,8 +27,11 @@ def evolve(
 ) -> None:
     """Grow a Netlist from recordings, stage by stage."""
     began_s = time.perf_counter()
-    from controller.documents import BadInputError, claim_folder
+    from controller.documents import BadInputError, claim_folder, unused_folder
 
+    if resume and out is None:
+        raise BadInputError("--resume: needs --out, the folder of the run to carry on")
+    out = out or unused_folder(Path(), "trike-run")
     if resume and not out.is_dir():
         raise BadInputError(f"{out}: is no folder, so there is no run to resume")
     if not resume:
@@ -68,7 +71,7 @@ def evolve(
     finish(
         summary,
         evolving.results_table({"success": finished.results}),
-        f"Saved {summary['netlist']}: {summary['neurons']} neurons in {summary['seconds']:.0f} s",
+        f"Saved {summary['netlist']}; neurons: {summary['neurons']}; {summary['seconds']:.0f} s",
         as_json=as_json,
         succeeded=evolving.passes(finished.results, job) and not finished.out_of_neurons,
     )

@@ -20,9 +20,8 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Show how a run grew and how well it drives: one HTML file, with CSV, SVG and GIF files."""
-    from controller.documents import claim_folder
+    from controller.documents import claim_folder, unused_folder
     from evolve.run import FINAL_TRIALS
-    from trike.deploying import unused_folder
     from trike.report.parts import write_new
     from trike.report.report import REPORT_FILE, Report
     from trike.report.run_folder import RunFolder
