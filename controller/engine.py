@@ -23,7 +23,7 @@ from controller.kernel import (
     part,
 )
 from controller.neurons.catalogue import update_unit
-from controller.neurons.unit import UNIT
+from controller.neurons.unit import lanes_of, unit_dtype
 from controller.plan import FIRST_INPUT_ROW, SHARED, Plan
 
 
@@ -42,10 +42,10 @@ class Network(NamedTuple):
     shifts: Records
 
 
-def start_network(plan: Plan, candidates: Candidates | None = None) -> Network:
+def start_network(plan: Plan, candidates: Candidates | None = None, lanes: int = LANES) -> Network:
     """A network at rest. `candidates`, one for each lane, stand in for the plan's last module."""
-    signals = new_rows(plan.row_count)
-    units = new_records(UNIT, len(plan.neurons))
+    signals = new_records(np.dtype(f32), plan.row_count * lanes).reshape(-1, lanes)
+    units = new_records(unit_dtype(lanes), len(plan.neurons))
     units["parameters"] = plan.parameters[:, :, None]
     links, sums, lane_weights = plan.links, plan.sums, new_rows(0)
     if candidates is not None:
@@ -84,8 +84,14 @@ def _links_in_use(plan: Plan, weights: Floats) -> tuple[Records, Records, Floats
 
 
 @part
-def _copy_row(signals: Floats, source_row: int, target_row: int) -> None:
-    for lane in range(LANES):
+def _lanes(network: Network) -> int:
+    return lanes_of(network.units[0])  # which reads no memory, so needs no unit to be there
+
+
+@part
+def _copy_row(network: Network, source_row: int, target_row: int) -> None:
+    signals = network.signals
+    for lane in range(_lanes(network)):
         signals[target_row, lane] = signals[source_row, lane] + ZERO  # or it becomes a slow call
 
 
@@ -95,15 +101,15 @@ def _add_up(network: Network, first_sum: np.uint32, end_sum: np.uint32) -> None:
     for index in range(first_sum, end_sum):
         total = network.sums[index]
         target_row = total.target_row
-        _copy_row(signals, total.start_row, target_row)
+        _copy_row(network, total.start_row, target_row)
         for number in range(total.first_link, total.end_link):
             link = network.links[number]
             source_row, weight, row = link.source_row, link.weight, link.lane_weights
             if row == SHARED:
-                for lane in range(LANES):
+                for lane in range(_lanes(network)):
                     signals[target_row, lane] += weight * signals[source_row, lane]
             else:
-                for lane in range(LANES):
+                for lane in range(_lanes(network)):
                     signals[target_row, lane] += lane_weights[row, lane] * signals[source_row, lane]
 
 
@@ -119,7 +125,7 @@ def _run_module(network: Network, module: Record) -> None:
             pulse_row, mean_row = neuron.pulse_row, neuron.mean_row
             _add_up(network, neuron.first_sum, neuron.end_sum)
             update_unit(neuron.code, network.units[index], signals, neuron.port_row, pulse_row)
-            for lane in range(LANES):
+            for lane in range(_lanes(network)):
                 so_far = keep * signals[mean_row, lane]
                 signals[mean_row, lane] = so_far + share * signals[pulse_row, lane]
 
@@ -133,7 +139,7 @@ def think(network: Network) -> None:
     _add_up(network, np.uint32(end_sum - len(network.outputs)), end_sum)
     for index in range(len(network.shifts)):
         shift = network.shifts[index]
-        _copy_row(network.signals, shift.source_row, shift.target_row)
+        _copy_row(network, shift.source_row, shift.target_row)
 
 
 @kernel

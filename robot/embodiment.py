@@ -56,17 +56,21 @@ class Brain:
         self.reset()
 
     def reset(self) -> None:
-        self._network = start_network(self._plan)
-        self._wish = new_rows(2)
+        # One lane keeps a large network in the processor's cache from one tick to the next.
+        self._network = start_network(self._plan, lanes=1)
+        self._inputs = new_rows(self._plan.input_count)
+        self._outputs, self._wish = new_rows(self._plan.output_count), new_rows(2)
 
     def step(self, grid: NDArray[np.uint8], switches: Mapping[Any, bool]) -> tuple[int, int]:
         """The wish for (left, right), given a picture from `retina.shrink` and the switches."""
         show(self._eye, grid[None])
-        see(self._eye, self._network.inputs)
+        see(self._eye, self._inputs)
+        self._network.inputs[:] = self._inputs[:, :1]
         for name, row in self._switch_rows.items():
             self._network.inputs[row, 0] = switches[name]
         think(self._network)
-        steer(self._network.outputs, self._wish)
+        self._outputs[:, :1] = self._network.outputs
+        steer(self._outputs, self._wish)
         return int(self._wish[0, 0]), int(self._wish[1, 0])
 
     @property

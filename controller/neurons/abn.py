@@ -6,8 +6,8 @@ codings average to the logistic of the activation. The paper gives no equations;
 
 import numpy as np
 
-from controller.kernel import HALF, LANES, ONE, ZERO, Floats, Record, f32, part
-from controller.neurons.unit import ACTIVATION, NeuronType, Parameter, integrate, logistic
+from controller.kernel import HALF, ONE, ZERO, Floats, Record, f32, part
+from controller.neurons.unit import ACTIVATION, NeuronType, Parameter, integrate, lanes_of, logistic
 
 # Times are in updates of the module's clock.
 TYPE = NeuronType(
@@ -31,7 +31,7 @@ LONGEST_GAP = f32(50)
 def _advance_cycle(unit: Record) -> None:
     """Apart from `signals`, or the compiler checks every row for overlap with them."""
     parameters, state = unit.parameters, unit.state
-    for lane in range(LANES):
+    for lane in range(lanes_of(unit)):
         activation = state[ACTIVATION, lane]
         level = logistic(activation)
         period, width = parameters[PERIOD, lane], parameters[PULSE_WIDTH, lane]
@@ -51,5 +51,5 @@ def _advance_cycle(unit: Record) -> None:
 def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> None:
     integrate(unit, signals, port_row)
     _advance_cycle(unit)
-    for lane in range(LANES):
+    for lane in range(lanes_of(unit)):
         signals[output_row, lane] = ONE if unit.state[PULSE_LEFT, lane] > ZERO else ZERO

@@ -1,7 +1,7 @@
 """A leaky integrator with a smooth output from 0 to 1."""
 
-from controller.kernel import LANES, Floats, Record, part
-from controller.neurons.unit import ACTIVATION, NeuronType, Parameter, integrate, logistic
+from controller.kernel import Floats, Record, part
+from controller.neurons.unit import ACTIVATION, NeuronType, Parameter, integrate, lanes_of, logistic
 
 TYPE = NeuronType(
     "sigmoid",
@@ -13,5 +13,5 @@ TYPE = NeuronType(
 @part
 def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> None:
     integrate(unit, signals, port_row)
-    for lane in range(LANES):
+    for lane in range(lanes_of(unit)):
         signals[output_row, lane] = logistic(unit.state[ACTIVATION, lane])

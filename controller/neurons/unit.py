@@ -4,14 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from controller.kernel import HALF, LANES, Floats, Record, clamp, f32, part, per_lane
+from controller.kernel import HALF, Floats, Record, clamp, f32, part
 
 MAX_PARAMETERS, MAX_STATE = 6, 4
 
-# A type's kernel names the rows of `parameters` and `state`. State starts at zero.
-UNIT = np.dtype(
-    per_lane("parameters", shape=(MAX_PARAMETERS,)) + per_lane("state", shape=(MAX_STATE,))
-)
+
+def unit_dtype(lanes: int) -> np.dtype[np.void]:
+    """A type's kernel names the rows of `parameters` and `state`. State starts at zero."""
+    shapes = {"parameters": (MAX_PARAMETERS, lanes), "state": (MAX_STATE, lanes)}
+    return np.dtype([(name, f32, shape) for name, shape in shapes.items()])
+
+
+@part
+def lanes_of(unit: Record) -> int:
+    """It is part of the unit's type, so the compiler knows it."""
+    count: int = unit.state.shape[1]
+    return count
+
+
 # The first rows of a type that has a leaky integrator.
 BIAS, TIME_CONSTANT, ACTIVATION = 0, 1, 0
 
@@ -53,7 +63,7 @@ class NeuronType:
 @part
 def integrate(unit: Record, signals: Floats, port_row: int) -> None:
     parameters, state = unit.parameters, unit.state
-    for lane in range(LANES):
+    for lane in range(lanes_of(unit)):
         gap = parameters[BIAS, lane] + signals[port_row, lane] - state[ACTIVATION, lane]
         state[ACTIVATION, lane] += gap / parameters[TIME_CONSTANT, lane]
 
