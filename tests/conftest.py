@@ -1,9 +1,15 @@
 import shutil
+import signal
 
 import pytest
 
 from controller.documents import BadInputError
 from tests.system import lacking
+
+
+def pytest_configure():
+    """A shell's background job ignores SIGINT, and so would the commands that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

@@ -118,6 +118,7 @@ def converse(folder):
         for said in process.stderr:
             if "trial 2 of 3" in said:
                 process.send_signal(signal.SIGINT)
+                process.stdin.close()  # A signal just before a read does not interrupt it.
         process.wait(PATIENCE_S)
         wait_for(lambda: not guardians_in(folder))
         return json.loads(process.stdout.read() or "{}")
