@@ -14,8 +14,8 @@ from pydantic import NonNegativeInt, PositiveInt
 from controller.documents import Document, Versioned
 from controller.kernel import f32
 from controller.netlist import Netlist
-from evolve.direct import DirectEncoding
 from evolve.encoding import Encoding
+from evolve.encodings.catalogue import ENCODINGS
 from evolve.problem import Problem, Scorer, Unlocked
 from evolve.pruning import prune, without_idle_neurons
 from evolve.search import VERDICT_TRIALS, Standing, assess, search_module
@@ -53,7 +53,7 @@ class Grower:
     def __init__(
         self,
         problem: Problem,
-        settings: Search,
+        settings: Callable[[str], Search],
         seed: int,
         show: Callable[[Status], None] = lambda status: None,
     ) -> None:
@@ -88,7 +88,8 @@ class Grower:
         return None
 
     def _advance(self, state: Growth) -> Growth:
-        settings, stages = self._settings, self._problem.stages[: state.stages_done + 1]
+        stages = self._problem.stages[: state.stages_done + 1]
+        settings = self._settings(stages[-1])
         unlocked = self._problem.unlock(state.netlist, stages[-1])
         if (standing := state.standing) is None:
             standing = assess(self._problem.scorer(unlocked.netlist), stages, VERDICT_TRIALS)
@@ -109,7 +110,7 @@ class Grower:
     def _search(
         self, state: Growth, standing: Standing, unlocked: Unlocked, stages: Sequence[str]
     ) -> Growth:
-        settings, frozen_count = self._settings, len(state.netlist.neurons)
+        settings, frozen_count = self._settings(stages[-1]), len(state.netlist.neurons)
         encoding, scorer = self._workbench(unlocked, stages[-1], state.module_size)
         smaller = np.array(state.draft, f32) if state.draft else None
 
@@ -151,7 +152,8 @@ class Grower:
 
     def _is_finished(self, generations: int, success: ArrayLike) -> bool:
         last = np.size(success) == len(self._problem.stages)
-        return self._settings.is_finished(generations, float(np.min(success)), last=last)
+        settings = self._settings(self._problem.stages[np.size(success) - 1])
+        return settings.is_finished(generations, float(np.min(success)), last=last)
 
     def _freeze(self, state: Growth, unlocked: Unlocked, stages: Sequence[str]) -> Growth:
         genome = np.array(state.draft, f32)
@@ -163,5 +165,8 @@ class Grower:
 
     def _workbench(self, unlocked: Unlocked, stage: str, size: int) -> tuple[Encoding, Scorer]:
         number = 1 + sum(module.stage == stage for module in unlocked.netlist.modules)
-        encoding = DirectEncoding(unlocked, f"{stage}-{number}", stage, size, self._settings.neuron)
+        settings = self._settings(stage)
+        encoding = ENCODINGS[settings.encoding](
+            unlocked, f"{stage}-{number}", stage, size, settings
+        )
         return encoding, self._problem.scorer(unlocked.netlist.with_module(encoding.template))

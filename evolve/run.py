@@ -41,7 +41,7 @@ def run_job(
         write_atomically(folder / JOB_FILE, job.model_dump_json())
     checkpoint = folder / CHECKPOINT_FILE
     state = Growth.read_json(checkpoint) if checkpoint.exists() else Growth()
-    grower = Grower(problem, job.schedule.search, job.seed, show)
+    grower = Grower(problem, job.schedule.search_for, job.seed, show)
     if field := grower.misfit(state):
         raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
     for after in grower.grow(state, stage_count):

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from controller.documents import BadInputError, Document, Versioned
+from controller.documents import BadInputError, Document, Versioned, describe_faults
+from evolve.encodings.catalogue import ENCODINGS
 from evolve.settings import Search
 from robot.description import Robot, Switch
 from robot.recordings.labels import FLOOR
@@ -62,6 +63,7 @@ class Step(Stage):
     # Short, easier trials of the stage's skill. They add to fitness, and never to success.
     drills: tuple[Stage, ...] = ()
     screen: str | None = None  # the drill on which candidates are first sifted
+    search: dict[str, Any] = Field(default_factory=dict)  # in place of the schedule's settings
 
     @model_validator(mode="after")
     def _screens_on_its_own_drill(self) -> Self:
@@ -98,6 +100,10 @@ class Schedule(Versioned):
     stages: Annotated[tuple[Step, ...], Field(max_length=MAX_STAGES)] = ()
     imitate: Imitate | None = None
 
+    def search_for(self, stage: str) -> Search:
+        own = next((step.search for step in self.stages if step.name == stage), {})
+        return Search.model_validate(self.search.model_dump() | own)
+
     def within_reach(self, robot: Robot) -> list[Step]:
         return [step for step in self.stages if not step.lacking(robot)]
 
@@ -108,6 +114,18 @@ class Schedule(Versioned):
         names = [stage.name for step in self.stages for stage in (step, *step.drills)]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"stages: the name {repeated[0]!r} is used twice")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_searched(self) -> Self:
+        for stage in [step.name for step in self.stages] or [""]:
+            where = f"stage {stage!r}: search" if stage else "search"
+            try:
+                encoding = self.search_for(stage).encoding
+            except ValidationError as error:
+                raise ValueError(f"{where}: {describe_faults(error)}") from None
+            if encoding not in ENCODINGS:
+                raise ValueError(f"{where}: encoding: must be one of {', '.join(ENCODINGS)}")
         return self
 
 

@@ -20,6 +20,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class Search(Document):
     neuron: Annotated[str, AfterValidator(_known_neuron)] = "abn"
+    encoding: str = "direct"
     population: Annotated[int, Field(ge=8, le=4096)] = 128
     # Growth aims above the pass mark, because the figure on which it selects flatters.
     target: Share = 0.95

@@ -6,7 +6,7 @@ import numpy as np
 
 from controller.kernel import HALF, Floats, Record, clamp, f32, part
 
-MAX_PARAMETERS, MAX_STATE = 6, 4
+MAX_PARAMETERS, MAX_STATE = 8, 4
 
 
 def unit_dtype(lanes: int) -> np.dtype[np.void]:
@@ -32,7 +32,8 @@ class Parameter:
     low: float
     high: float
     default: float
-    start: tuple[float, float] | None = None  # where evolution first looks, if not everywhere
+    usual: tuple[float, float] | None = None  # where evolution looks, if not everywhere
+    start: tuple[float, float] | None = None  # where it looks first
     whole: bool = False
     logarithmic: bool = False  # ratios matter, not differences
     choices: tuple[str, ...] = ()  # the words that stand for 0, 1, ... in a Netlist

@@ -130,7 +130,7 @@ def test_what_is_no_json_is_refused(content, cause, path):
         (small(module={"updates_per_tick": 1001}), "newest.updates_per_tick: "),
         (small({"type": "relu"}), "newest.neurons.0: type 'relu' is not one of abn, sigmoid"),
         (small({"parameters": {"tau": 1}}), "has no parameter 'tau'"),
-        (small({"parameters": {"bias": 5.01}}), "bias must be a number from -5 to 5"),
+        (small({"parameters": {"bias": 1000.1}}), "bias must be a number from -1000 to 1000"),
         (small({"parameters": {"bias": "high"}}), "bias must be a number"),
         (small({"parameters": {"bias": float("nan")}}), "bias"),
         (small({"parameters": {"bias": 10**400}}), "bias"),

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from controller.netlist import Netlist
-from evolve.direct import DirectEncoding
 from evolve.driving import embody
-from evolve.fields import field_weights, mirrored, random_fields
+from evolve.encodings.direct import DirectEncoding
+from evolve.encodings.fields import field_weights, mirrored, random_fields
 from evolve.ga import GeneticAlgorithm
 from evolve.patterns import fit_patterns
+from evolve.settings import Search
 from robot.description import Robot
 from robot.embodiment import Embodiment
 from robot.retina import Level, Retina
@@ -18,7 +19,7 @@ UNLOCKED = embody(Netlist(inputs=(), outputs=()), BODY, ["dark"], OUTPUTS)
 
 
 def encoding(size, neuron="abn"):
-    return DirectEncoding(UNLOCKED, "m", "stage", size, neuron)
+    return DirectEncoding(UNLOCKED, "m", "stage", size, Search(neuron=neuron))
 
 
 @pytest.mark.parametrize("neuron", ["abn", "sigmoid"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from controller.netlist import Connection, Module, Netlist, Neuron
-from evolve.direct import DirectEncoding
+from evolve.encodings.direct import DirectEncoding
 from evolve.growth import Grower, Growth
 from evolve.pruning import prune, without_idle_neurons
 from evolve.run import final_results
@@ -13,7 +13,9 @@ SETTINGS = Search(neuron="sigmoid", target=1, generations_on_target=0, patience_
 
 
 def grow(problem, settings=SETTINGS, seed=0, state=None):
-    return list(Grower(problem, settings, seed).grow(state or Growth(), len(problem.stages)))
+    return list(
+        Grower(problem, lambda _: settings, seed).grow(state or Growth(), len(problem.stages))
+    )
 
 
 def successes(problem, netlist):
@@ -68,7 +70,7 @@ def test_growth_carries_on_from_any_checkpoint_to_the_same_end():
     states = grow(Logic("or", "xor"), seed=1)
     for state in states[:-1]:
         stored = Growth.model_validate_json(state.model_dump_json())
-        assert Grower(Logic("or", "xor"), SETTINGS, 1).misfit(stored) is None
+        assert Grower(Logic("or", "xor"), lambda _: SETTINGS, 1).misfit(stored) is None
         assert grow(Logic("or", "xor"), seed=1, state=stored)[-1] == states[-1]
     assert grow(Logic("or", "xor"), seed=2)[-1].netlist != states[-1].netlist
 
@@ -76,7 +78,7 @@ def test_growth_carries_on_from_any_checkpoint_to_the_same_end():
 def test_pruning_cuts_a_link_that_does_nothing_and_keeps_those_that_work():
     problem = Logic("or")
     unlocked = problem.unlock(Netlist(inputs=(), outputs=()), "or")
-    encoding = DirectEncoding(unlocked, "m", "or", 2, "sigmoid")
+    encoding = DirectEncoding(unlocked, "m", "or", 2, SETTINGS)
     genome = np.zeros_like(encoding.create(1, np.random.default_rng(0), None)[0])
     genome[0, 2], genome[0, -4:-2], genome[1, -4] = 1, 10, 3  # an output, and links from a and b
     scorer = problem.scorer(unlocked.netlist.with_module(encoding.template))

@@ -119,7 +119,7 @@ def test_an_unfinished_run_is_reported_and_no_report_is_replaced(run):
 def test_a_run_killed_before_its_first_module_is_reported(run, tmp_path):
     job = RunFolder.read(run[0]).job
     shutil.copy(run[0] / "job.json", tmp_path)
-    begun = next(Grower(job.problem(), job.schedule.search, job.seed).grow(Growth(), 1))
+    begun = next(Grower(job.problem(), job.schedule.search_for, job.seed).grow(Growth(), 1))
     (tmp_path / "checkpoint.json").write_text(begun.model_dump_json(), "utf-8")
     found = trike("report", tmp_path, "--trials", 1)
     assert (found["finished"], found["stages"]["_go"]["success"]) == (False, 0)

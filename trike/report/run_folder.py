@@ -29,7 +29,7 @@ class RunFolder:
         job, checkpoint = Job.read_json(path / JOB_FILE), path / CHECKPOINT_FILE
         growth = Growth.read_json(checkpoint) if checkpoint.exists() else Growth()
         problem = job.problem()
-        if field := Grower(problem, job.schedule.search, job.seed).misfit(growth):
+        if field := Grower(problem, job.schedule.search_for, job.seed).misfit(growth):
             raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
         return cls(path, job, problem, growth)
 

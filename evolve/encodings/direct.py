@@ -11,9 +11,17 @@ from controller.kernel import Floats, f32
 from controller.netlist import Connection, Module, Neuron
 from controller.neurons.catalogue import NEURON_TYPES
 from evolve.encoding import Genomes
-from evolve.fields import EDGES, FIELD_GENES, WEIGHTS, field_weights, mirrored, random_fields
-from evolve.genes import add_weights, drop, nudge, parameter_value, some, starting_genes
+from evolve.encodings.fields import (
+    EDGES,
+    FIELD_GENES,
+    WEIGHTS,
+    field_weights,
+    mirrored,
+    random_fields,
+)
+from evolve.encodings.genes import add_weights, drop, nudge, parameter_value, some, starting_genes
 from evolve.problem import Unlocked
+from evolve.settings import Search
 
 FIELDS_A_NEURON = 4
 MAX_WEIGHT = 10
@@ -39,7 +47,10 @@ class Genes(NamedTuple):
 
 
 class DirectEncoding:
-    def __init__(self, unlocked: Unlocked, name: str, stage: str, size: int, neuron: str) -> None:
+    def __init__(
+        self, unlocked: Unlocked, name: str, stage: str, size: int, settings: Search
+    ) -> None:
+        neuron = settings.neuron
         netlist, self._type, self._size = unlocked.netlist, NEURON_TYPES[neuron], size
         self._pictures = unlocked.pictures
         pixels = dict.fromkeys(str(pixel) for picture in self._pictures for pixel in picture.flat)
@@ -52,7 +63,7 @@ class DirectEncoding:
         odds = [PATTERN_ODDS] * len(self._patterns) + [1.0] * len(lone)
         odds += [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
         self._link_chances = np.array(odds) / sum(odds)
-        self._starting_genes = np.array([starting_genes(p) for p in self._type.parameters])
+        self._starting_genes = np.array([starting_genes(p) for p in self._type.parameters[:6]])
         counts = len(self._starting_genes), len(netlist.outputs), FIELDS_A_NEURON * FIELD_GENES
         *self._bounds, self._gene_count = np.cumsum([*counts, len(odds)])
         pairs = []
@@ -108,7 +119,7 @@ class DirectEncoding:
         patterns, links = np.split(genes.links, [len(self._patterns)], axis=-1)
         weights = np.concatenate([*pixels, links, genes.outputs], axis=-1)
         weights[..., : self._patterns.shape[1]] += patterns @ self._patterns
-        parameters = enumerate(self._type.parameters)
+        parameters = enumerate(self._type.parameters[:6])
         values = np.stack([parameter_value(p, genes.parameters[..., i]) for i, p in parameters], -1)
         # Three decimals keep the Netlist readable.
         return Candidates(

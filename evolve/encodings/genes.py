@@ -36,14 +36,14 @@ def drop(genes: Floats, present: Any, mean_count: float, rng: np.random.Generato
 
 def parameter_value(parameter: Parameter, gene: Floats) -> Floats:
     """A gene from 0 to 1, spread over the parameter's range."""
-    low, high = parameter.low, parameter.high
+    low, high = parameter.usual or (parameter.low, parameter.high)
     value = low * (high / low) ** gene if parameter.logarithmic else low + (high - low) * gene
     return np.asarray(np.round(value) if parameter.whole else value, f32).clip(low, high)
 
 
 def starting_genes(parameter: Parameter) -> NDArray[np.float64]:
     """The lowest and highest gene of a new neuron."""
-    ends = parameter.low, parameter.high
+    ends = parameter.usual or (parameter.low, parameter.high)
     values = np.array([*ends, *(parameter.start or ends)], float)
     low, high, *start = np.log(values) if parameter.logarithmic else values
     return np.asarray((np.array(start) - low) / (high - low))

@@ -1,0 +1,1 @@
+"""Ways from genes to a module. Each is an `Encoding`."""
