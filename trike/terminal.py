@@ -20,6 +20,9 @@ SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the sa
 RobotOption = Annotated[Path | None, typer.Option("--robot", help="The robot's TOML file.")]
 UntilOption = Annotated[str | None, typer.Option(metavar="STAGE", help="Stop after this stage.")]
 RoomOption = Annotated[str | None, typer.Option(help="The simulated room, by name.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 
 # Without markup, names that users typed stay text.
 results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
