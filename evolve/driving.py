@@ -2,18 +2,22 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.netlist import Netlist
-from evolve.patterns import stage_patterns
+from evolve.encodings.gated import asleep, is_gated
 from evolve.problem import FINAL, SCREENING, TRAINING, Scorer, Scores, Trials, Unlocked
-from evolve.schedule import SENSORS, STEERING, Schedule
+from evolve.schedule import SENSORS, STEERING, Schedule, Step
+from evolve.survey import Survey
+from robot.description import SWITCHES
 from robot.embodiment import Embodiment
-from robot.retina import CHANNELS, Retina, parse_size
+from robot.retina import Level, Retina, parse_size
 from robot.steering import OUTPUTS
 from sim.looks.looks import Looks
 from sim.looks.scaling import scaled_level
@@ -36,9 +40,8 @@ class Driving:
         self.stages = [step.name for step in self._steps]
         with_drills = [stage for step in self._steps for stage in (step, *step.drills)]
         self.simulator = Simulator(body.description, looks, with_drills, threads)
-        self._patterns = functools.cache(
-            functools.partial(stage_patterns, self.simulator, self.stages, seed)
-        )
+        self._survey = Survey(self.simulator, self._steps, seed)
+        self._offer = functools.cache(self._make_offer)
         self._key = functools.cache(self._make_key)
 
     @property
@@ -46,45 +49,83 @@ class Driving:
         return self.simulator.robot_steps
 
     def unlock(self, netlist: Netlist, stage: str) -> Unlocked:
-        robot = self._body.description
+        robot, step = self._body.description, self._step(stage)
         so_far = self._steps[: self.stages.index(stage) + 1]
         abilities = dict.fromkeys(name for step in so_far for name in step.abilities(robot))
-        surfaces = list(dict.fromkeys(name for step in self._steps for name in step.surfaces))
         sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
-        levels = tuple(scaled_level(*size, self.simulator.looks, surfaces) for size in sizes)
+        retina = self._refined(Embodiment.of(netlist).retina if netlist.robot else Retina(), sizes, step)
         switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in robot.switches]
         outputs = OUTPUTS if STEERING in abilities else OUTPUTS[:1]
-        body = self._body.replace(retina=Retina(levels=levels))
-        unlocked = embody(netlist, body, switches, outputs)
-        patterns = self._patterns(stage, body.retina)
-        return dataclasses.replace(unlocked, patterns=patterns, slowness=Scale.of(robot.body).time)
+        unlocked = embody(netlist, self._body.replace(retina=retina), switches, outputs, step.cue)
+        offer = self._offer(stage, retina)
+        return dataclasses.replace(unlocked, slowness=Scale.of(robot.body).time, **offer)
 
     def scorer(self, netlist: Netlist) -> Scorer:
-        entrant = Entrant(netlist)
-
-        def run(candidates: Candidates | None, stage: str, keys: list[TrialKey]) -> Scores:
-            outcome = self.simulator.run(entrant, stage, keys, candidates)
-            return Scores(_fitness(outcome), outcome.success.mean(1, float), len(keys))
+        whole = Entrant(netlist)
+        lightened = functools.cache(lambda stage: Entrant(self._lightened(netlist, stage)))
 
         def score(candidates: Candidates | None, stage: str, trials: Trials) -> Scores:
-            step = self._steps[self.stages.index(stage)]
+            step, searching = self._step(stage), trials.purpose in (SCREENING, TRAINING)
+            entrant = lightened(stage) if searching else whole
+
+            def run(name: str, keys: list[TrialKey]) -> Scores:
+                outcome = self.simulator.run(entrant, name, keys, candidates)
+                return Scores(_fitness(outcome), outcome.success.mean(1, float), len(keys))
+
             if trials.purpose == SCREENING and step.screen:
                 numbers = [
                     SCREENS_A_TRIAL * n + i for n in trials.numbers for i in range(SCREENS_A_TRIAL)
                 ]
-                return run(
-                    candidates, step.screen, [TrialKey(self._seed, TRAINING, n) for n in numbers]
-                )
+                return run(step.screen, [TrialKey(self._seed, TRAINING, n) for n in numbers])
             keys = [self._key(stage, trials.purpose, number) for number in trials.numbers]
-            scores = run(candidates, stage, keys)
+            scores = run(stage, keys)
             drills = () if trials.purpose == FINAL else step.drills
-            shortfall = sum(1 - run(candidates, drill.name, keys).fitness for drill in drills)
+            shortfall = sum(1 - run(drill.name, keys).fitness for drill in drills)
             return scores._replace(fitness=scores.fitness - DRILL_WEIGHT * shortfall)
 
         return score
 
+    def _step(self, stage: str) -> Step:
+        return self._steps[self.stages.index(stage)]
+
+    def _refined(self, retina: Retina, sizes: Sequence[tuple[int, int]], step: Step) -> Retina:
+        """`retina` with a level of each size, and the step's tint. What it has stays as it is."""
+        surfaces = list(dict.fromkeys(name for step in self._steps for name in step.surfaces))
+        levels = {(level.columns, level.rows): level for level in retina.levels}
+        for size in sizes:
+            levels[size] = levels.get(size) or scaled_level(*size, self.simulator.looks, surfaces)
+        if step.cue and levels:
+            size, finest = max(levels.items(), key=lambda item: math.prod(item[0]))
+            if step.cue not in [tint.name for tint in finest.tints]:
+                tint = self._survey.tint(step, finest, step.cue)
+                levels[size] = finest.replace(tints=(*finest.tints, tint))
+        return Retina(levels=tuple(levels.values()))
+
+    def _make_offer(self, stage: str, retina: Retina) -> dict[str, Any]:
+        step, survey, levels = self._step(stage), self._survey, _picture_levels(retina, self._step(stage).cue)
+        if not (step.cue and levels):
+            return {"patterns": survey.colour_patterns(step, levels)}
+        seen = step, levels[0], step.cue
+        return {
+            "patterns": survey.tint_patterns(*seen),
+            "views": survey.views(*seen),
+            "cue": survey.cue(*seen),
+        }
+
+    def _lightened(self, netlist: Netlist, stage: str) -> Netlist:
+        """For the search, leave out the gated modules whose cue `stage` does not have."""
+        cues, cue = {step.name: step.cue for step in self._steps}, self._step(stage).cue
+        read = {link.source for link in netlist.newest.connections} if netlist.newest else set()
+        fixed = [
+            asleep(module)
+            if is_gated(module) and cues.get(module.stage) != cue and not read & {n.id for n in module.neurons}
+            else module
+            for module in netlist.fixed
+        ]
+        return netlist.replace(fixed=tuple(fixed))
+
     def _make_key(self, stage: str, purpose: str, number: int) -> TrialKey:
-        step = self._steps[self.stages.index(stage)]
+        step = self._step(stage)
         blind = purpose != FINAL and step.blinds(self._body.description, number)
         return TrialKey(self._seed, TRAINING if purpose == SCREENING else purpose, number, blind)
 
@@ -100,15 +141,24 @@ def embody(
     body: Embodiment,
     switches: Sequence[str],
     outputs: tuple[str, ...],
+    tint: str | None = None,
 ) -> Unlocked:
-    netlist = netlist.replace(
-        inputs=(*switches, *body.retina.input_names),
-        outputs=outputs,
-        robot=body.model_dump(mode="json"),
-    )
+    """A new module sees the retina's colours or, where one is named, only a tint."""
+    levels, retina = _picture_levels(body.retina, tint), body.retina
     pictures = tuple(
-        np.reshape(level.input_names, (level.rows, level.columns, len(CHANNELS)))
-        for level in body.retina.levels
-        if level.rows * level.columns > 1
+        np.reshape(level.tint_names(tint) if tint else level.channel_names, (level.rows, level.columns, -1))
+        for level in levels
     )
-    return Unlocked(netlist, pictures)
+    colours = [name for level in retina.levels for name in level.channel_names]
+    offered = {*switches, *(pictures[0].flat if tint and pictures else colours)}
+    read = {link.source for link in netlist.connections}
+    senses = dict.fromkeys([*switches, *SWITCHES, *retina.input_names])
+    inputs = tuple(name for name in senses if name in offered or name in read)
+    netlist = netlist.replace(inputs=inputs, outputs=outputs, robot=body.model_dump(mode="json"))
+    return Unlocked(netlist, pictures, hidden=frozenset(inputs) - offered)
+
+
+def _picture_levels(retina: Retina, tint: str | None) -> list[Level]:
+    if tint:
+        return [level for level in retina.levels if tint in [t.name for t in level.tints]][-1:]
+    return [level for level in retina.levels if level.rows * level.columns > 1]

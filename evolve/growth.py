@@ -1,52 +1,25 @@
 """Incremental growth (MacLeod 2010, figure 6).
 
-A module starts as one neuron. When the GA fails, the module gains a neuron and the GA carries on
-from its best. It is frozen when every stage so far meets the target or, if it has helped at all,
-when it can grow no more; the next module then starts on the same stage.
+A module starts small. When the GA fails, the module gains a neuron and the GA carries on from its
+best. It is frozen when every stage that it can affect meets the target or, if it has helped at
+all, when it can grow no more; the next module then starts on the same stage. An attempt at a stage
+ends with a check of all stages so far. If that fails, growth rolls back and takes another path.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
-from pydantic import NonNegativeInt, PositiveInt
 
-from controller.documents import Document, Versioned
-from controller.kernel import f32
-from controller.netlist import Netlist
+from controller.kernel import Floats, f32
+from evolve.checkpoint import Attempt, Growth, Status
 from evolve.encoding import Encoding
-from evolve.encodings.catalogue import ENCODINGS
-from evolve.problem import Problem, Scorer, Unlocked
-from evolve.pruning import prune, without_idle_neurons
-from evolve.search import VERDICT_TRIALS, Standing, assess, search_module
+from evolve.encodings.thawed import Thawed
+from evolve.problem import Problem, Scorer
+from evolve.search import VERDICT_TRIALS, Champion, Standing, assess, search_module
 from evolve.settings import Search
+from evolve.workbench import Workbench
 
-
-class Status(Document):
-    """The best module of a search at one check, on each stage so far."""
-
-    stage: str
-    generation: int  # within the stage
-    frozen_neurons: int
-    module_size: int
-    success: dict[str, float]
-    fitness: dict[str, float]
-
-
-class Growth(Versioned):
-    """All that growth needs to carry on. The next state is a function of this one alone."""
-
-    netlist: Netlist = Netlist(inputs=(), outputs=())
-    stages_done: NonNegativeInt = 0
-    steps: NonNegativeInt = 0
-    out_of_neurons: bool = False
-    history: tuple[Status, ...] = ()
-    # The rest is about the current stage.
-    searches: NonNegativeInt = 0
-    generations: NonNegativeInt = 0
-    module_size: PositiveInt = 1
-    draft: tuple[tuple[float, ...], ...] | None = None  # the genome of the best unfrozen module
-    standing: Standing | None = None  # with the draft
+TOLERATED_LOSS = 0.02  # of success, on an earlier stage that was already short
 
 
 class Grower:
@@ -57,116 +30,171 @@ class Grower:
         seed: int,
         show: Callable[[Status], None] = lambda status: None,
     ) -> None:
-        self._problem, self._settings, self._seed, self._show = problem, settings, seed, show
+        self.problem, self.settings, self.seed, self.show = problem, settings, seed, show
 
     def grow(self, state: Growth, stage_count: int) -> Iterator[Growth]:
         """Each state on the way to the end of the first `stage_count` stages."""
         while state.stages_done < stage_count and not state.out_of_neurons:
-            steps_before = self._problem.steps
-            state = self._advance(state)
-            state = state.replace(steps=state.steps + self._problem.steps - steps_before)
+            steps_before = self.problem.steps
+            state = _Move(self, state).make()
+            state = state.replace(steps=state.steps + self.problem.steps - steps_before)
             yield state
 
     def misfit(self, state: Growth) -> str | None:
         """The field, if any, in which `state` cannot have come from this problem."""
         begun = state.standing is not None or state.searches > 0 or state.out_of_neurons
-        stages = self._problem.stages[: state.stages_done + begun]
+        stages = self.problem.stages[: state.stages_done + begun]
         if len(stages) < state.stages_done + begun:
             return "stages_done"
         if not stages:
             return "draft" if state.draft else None
-        unlocked = self._problem.unlock(state.netlist, stages[-1])
-        if state.netlist.robot.keys() != unlocked.netlist.robot.keys():
+        bench = Workbench(self.problem, state.netlist, stages[-1], self.settings(stages[-1]))
+        if state.netlist.robot.keys() != bench.unlocked.netlist.robot.keys():
             return "netlist.robot"
-        if state.standing and {len(values) for values in state.standing} != {len(stages)}:
-            return "standing"
+        if not set(state.unaffected) <= set(stages[:-1]):
+            return "unaffected"
+        for field, standing, count in (
+            ("standing", state.standing, len(stages) - len(state.unaffected)),
+            ("before", state.before and state.before.standing, len(stages)),
+            ("best", state.best and state.best.standing, len(stages)),
+        ):
+            if standing and {len(values) for values in standing} != {count}:
+                return field
         if state.draft:
-            encoding, _ = self._workbench(unlocked, stages[-1], len(state.draft))
-            gene_count = encoding.create(1, np.random.default_rng(0), None).shape[-1]
-            if {len(genes) for genes in state.draft} != {gene_count}:
+            usual = bench.encoding(len(state.draft)).create(1, np.random.default_rng(0), None)
+            if {len(genes) for genes in state.draft} != {usual.shape[-1]}:
                 return "draft"
         return None
 
-    def _advance(self, state: Growth) -> Growth:
-        stages = self._problem.stages[: state.stages_done + 1]
-        settings = self._settings(stages[-1])
-        unlocked = self._problem.unlock(state.netlist, stages[-1])
+
+class _Move:
+    """From one state of growth to the next."""
+
+    def __init__(self, grower: Grower, state: Growth) -> None:
+        self._grower, self._problem, self._state = grower, grower.problem, state
+        self._stages = grower.problem.stages[: state.stages_done + 1]
+        self._affected = [stage for stage in self._stages if stage not in state.unaffected]
+        self._settings = grower.settings(self._stages[-1])
+        self._bench = Workbench(self._problem, state.netlist, self._stages[-1], self._settings)
+
+    def make(self) -> Growth:
+        state, settings = self._state, self._settings
         if (standing := state.standing) is None:
-            standing = assess(self._problem.scorer(unlocked.netlist), stages, VERDICT_TRIALS)
-            return state.replace(netlist=unlocked.netlist, standing=standing)
-
-        finished = self._is_finished(state.generations, standing.success)
-        room = settings.max_neurons - len(state.netlist.neurons)
+            return self._begin_module()
+        room = settings.max_neurons - len(state.netlist.neurons) - self._bench.gate_size
         full = state.module_size > min(settings.neurons_a_module, room)
-        if state.draft and (finished or full):
-            state = self._freeze(state, unlocked, stages)
+        # A second gated module would only silence the first.
+        alone = bool(self._bench.gate_size) and room > 0
+        finished = settings.is_finished(state.generations, min(standing.success)) or (full and alone)
+        if not (finished or full):
+            return self._search(standing)
+        if state.draft:
+            netlist = self._bench.freeze(np.array(state.draft, f32), self._affected)
+            self._state = state = state.replace(netlist=netlist, draft=None)
         if finished:
-            fresh = {"searches": 0, "generations": 0, "module_size": 1, "standing": None}
-            return state.replace(stages_done=len(stages), **fresh)
-        if full:
-            return state.replace(module_size=1, out_of_neurons=room <= 0)
-        return self._search(state, standing, unlocked, stages)
+            return self._end_attempt()
+        return state.replace(standing=None, module_size=1, out_of_neurons=room <= 0)
 
-    def _search(
-        self, state: Growth, standing: Standing, unlocked: Unlocked, stages: Sequence[str]
-    ) -> Growth:
-        settings, frozen_count = self._settings(stages[-1]), len(state.netlist.neurons)
-        encoding, scorer = self._workbench(unlocked, stages[-1], state.module_size)
+    def _begin_module(self) -> Growth:
+        state, netlist = self._state, self._bench.unlocked.netlist
+        standing = assess(self._problem.scorer(netlist), self._stages, VERDICT_TRIALS)
+        if not state.before:
+            unaffected = self._bench.unaffected(self._stages[:-1])
+            before = Attempt(netlist=netlist, standing=standing)
+            state = state.replace(before=before, unaffected=unaffected)
+        room = self._settings.max_neurons - len(netlist.neurons) - self._bench.gate_size
+        return state.replace(
+            netlist=netlist,
+            standing=standing.on([stage not in state.unaffected for stage in self._stages]),
+            module_size=max(min(self._settings.first_neurons, room), 1),
+        )
+
+    def _search(self, standing: Standing) -> Growth:
+        state, settings = self._state, self._settings
+        encoding = self._bench.encoding(state.module_size)
         smaller = np.array(state.draft, f32) if state.draft else None
+        found = self._run_ga(encoding, self._bench.scorer(encoding.template), standing, smaller)
+        state, gain = self._state, found.standing.merit(settings) - standing.merit(settings)
+        newly_met = found.standing.meets(settings.target) and not standing.meets(settings.target)
+        # A gate takes over, so it may have to do worse than the frozen modules before it does better.
+        first_gated = self._bench.gate_size and not state.draft
+        if first_gated or newly_met or gain > (0 if state.draft else settings.least_gain):
+            draft = tuple(map(tuple, found.genome.tolist()))
+            state = state.replace(draft=draft, standing=found.standing)
+        # It is about to be frozen, so a full module goes on while it still gains.
+        ripening = state.module_size == settings.neurons_a_module and gain > settings.least_gain
+        return state.replace(module_size=state.module_size + (not ripening))
+
+    def _run_ga(
+        self, encoding: Encoding, scorer: Scorer, to_beat: Standing, smaller: Floats | None
+    ) -> Champion:
+        """The best that one search finds, with its verdict. The search goes into the history."""
+        state, settings, stages = self._state, self._settings, self._affected
+        thawed, history = isinstance(encoding, Thawed), list(state.history)
 
         def stream(generation: int) -> np.random.Generator:
-            key = [self._seed, state.stages_done, state.searches, generation]
+            key = [self._grower.seed, state.stages_done, state.searches, generation]
             return np.random.default_rng(key)
 
-        checks = search_module(encoding, scorer, stages, standing, settings, stream, smaller)
-        history = list(state.history)
+        checks = search_module(encoding, scorer, stages, to_beat, settings, stream, smaller)
         for generation, champion in checks:
-            generations = state.generations + generation
             status = Status(
                 stage=stages[-1],
-                generation=generations,
-                frozen_neurons=frozen_count,
-                module_size=state.module_size,
+                generation=state.generations + generation,
+                frozen_neurons=len(state.netlist.neurons),
+                module_size=0 if thawed else state.module_size,
                 success=dict(zip(stages, champion.standing.success, strict=True)),
                 fitness=dict(zip(stages, champion.standing.fitness, strict=True)),
+                attempt=state.attempt,
             )
             history.append(status)
-            self._show(status)
-            if self._is_finished(
-                generations, np.minimum(standing.success, champion.standing.success)
-            ):
+            self._grower.show(status)
+            lowest = min(*to_beat.success, *champion.standing.success)
+            if settings.is_finished(generation if thawed else status.generation, lowest):
                 break
-        found = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
-        gain = found.merit(settings) - standing.merit(settings)
-        newly_met = found.meets(settings.target) and not standing.meets(settings.target)
-        if newly_met or gain > (0 if state.draft else settings.least_gain):
-            state = state.replace(draft=tuple(map(tuple, champion.genome.tolist())), standing=found)
-        # Once frozen it can never be tuned, so a full module goes on while it still gains.
-        ripening = state.module_size == settings.neurons_a_module and gain > settings.least_gain
-        return state.replace(
-            searches=state.searches + 1,
-            generations=generations,
-            module_size=state.module_size + (not ripening),
-            history=tuple(history),
+        self._state = state.replace(
+            searches=state.searches + 1, generations=status.generation, history=tuple(history)
         )
+        verdict = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
+        return Champion(champion.genome, verdict)
 
-    def _is_finished(self, generations: int, success: ArrayLike) -> bool:
-        last = np.size(success) == len(self._problem.stages)
-        settings = self._settings(self._problem.stages[np.size(success) - 1])
-        return settings.is_finished(generations, float(np.min(success)), last=last)
+    def _end_attempt(self) -> Growth:
+        settings, attempt = self._settings, self._checked()
+        if settings.thaw_modules and not attempt.standing.meets(settings.target):
+            attempt = self._thawed(attempt)
+        state = self._state
+        # A gated module that made things worse is not kept.
+        attempts = [other for other in (attempt, state.best, state.before) if other]
+        best = max(attempts, key=lambda other: other.standing.merit(settings))
+        if state.before and state.attempt < settings.attempts and not self._will_do(best.standing):
+            back = {"netlist": state.before.netlist, "generations": 0, "standing": None}
+            return state.replace(best=best, attempt=state.attempt + 1, **back)
+        done = len(self._stages)
+        return Growth(netlist=best.netlist, stages_done=done, steps=state.steps, history=state.history)
 
-    def _freeze(self, state: Growth, unlocked: Unlocked, stages: Sequence[str]) -> Growth:
-        genome = np.array(state.draft, f32)
-        encoding, scorer = self._workbench(unlocked, stages[-1], len(genome))
-        pruned = encoding.decode(prune(genome, encoding, scorer, stages)[None])
-        module = without_idle_neurons(pruned.module(0))
-        netlist = state.netlist.with_module(module) if module.neurons else state.netlist
-        return state.replace(netlist=netlist, module_size=1, draft=None, standing=None)
+    def _checked(self) -> Attempt:
+        netlist = self._state.netlist
+        standing = assess(self._problem.scorer(netlist), self._stages, VERDICT_TRIALS)
+        return Attempt(netlist=netlist, standing=standing)
 
-    def _workbench(self, unlocked: Unlocked, stage: str, size: int) -> tuple[Encoding, Scorer]:
-        number = 1 + sum(module.stage == stage for module in unlocked.netlist.modules)
-        settings = self._settings(stage)
-        encoding = ENCODINGS[settings.encoding](
-            unlocked, f"{stage}-{number}", stage, size, settings
-        )
-        return encoding, self._problem.scorer(unlocked.netlist.with_module(encoding.template))
+    def _thawed(self, attempt: Attempt) -> Attempt:
+        settings, netlist = self._settings, attempt.netlist
+        # Those of stages that it cannot affect were not scored with it, and so must stay.
+        recent = [module.stage in self._affected for module in netlist.modules[::-1]]
+        count = min(settings.thaw_modules, [*recent, False].index(False))
+        if not count:
+            return attempt
+        encoding = Thawed(netlist, count)
+        to_beat = attempt.standing.on([stage in self._affected for stage in self._stages])
+        found = self._run_ga(encoding, self._problem.scorer(netlist), to_beat, None)
+        if found.standing.merit(settings) <= to_beat.merit(settings):
+            return attempt
+        self._state = self._state.replace(netlist=encoding.refrozen(found.genome))
+        return self._checked()
+
+    def _will_do(self, standing: Standing) -> bool:
+        """The stage is passed, and no earlier one was given up for it."""
+        before = self._state.before.standing.success[:-1] if self._state.before else ()
+        mark = self._settings.safe_mark
+        marks = [*(min(mark, success - TOLERATED_LOSS) for success in before), mark]
+        return all(np.greater_equal(standing.success, marks))

@@ -34,6 +34,13 @@ class Scores(NamedTuple):
 Scorer = Callable[[Candidates | None, str, Trials], Scores]
 
 
+class Cue(NamedTuple):
+    """A sign of the stage: a weighted sum of inputs that earlier stages keep below zero."""
+
+    weights: dict[str, float]
+    bias: float
+
+
 @dataclass(frozen=True)
 class Unlocked:
     netlist: Netlist  # with every input and output that the stage offers
@@ -41,6 +48,10 @@ class Unlocked:
     # [pattern, pixel input]: weightings known to matter; a neuron links to one as to an input
     patterns: Floats | None = None
     slowness: float = 1  # how much longer than usual things take; slows a new module's clock
+    # [view, pixel input]: with typical views, fields are scaled and centred on what they see there
+    views: Floats | None = None
+    cue: Cue | None = None
+    hidden: frozenset[str] = frozenset()  # inputs that only frozen modules read
 
 
 class Problem(Protocol):

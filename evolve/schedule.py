@@ -63,12 +63,16 @@ class Step(Stage):
     # Short, easier trials of the stage's skill. They add to fitness, and never to success.
     drills: tuple[Stage, ...] = ()
     screen: str | None = None  # the drill on which candidates are first sifted
+    # The surface by which the stage is known. Its modules see that tint, and it opens their gate.
+    cue: str | None = None
     search: dict[str, Any] = Field(default_factory=dict)  # in place of the schedule's settings
 
     @model_validator(mode="after")
-    def _screens_on_its_own_drill(self) -> Self:
+    def _names_its_own_drill_and_surface(self) -> Self:
         if self.screen not in (None, *(drill.name for drill in self.drills)):
             raise ValueError(f"screen: there is no drill named {self.screen!r}")
+        if self.cue not in (None, *self.surfaces):
+            raise ValueError(f"cue: must be one of the stage's surfaces: {', '.join(self.surfaces)}")
         return self
 
     def blinds(self, robot: Robot, trial_number: int) -> bool:

@@ -1,5 +1,6 @@
 """One run of the GA for one module: until the target, or until fitness reaches a plateau."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,6 +49,9 @@ class Standing(NamedTuple):
     def merit(self, settings: Search) -> float:
         """No stage is to be given up for another, so falling short of the target costs extra."""
         return sum(self.fitness) - SHORTFALL_WEIGHT * float(self.shortfalls(settings).sum())
+
+    def on(self, chosen: Sequence[bool]) -> "Standing":
+        return Standing(*(tuple(itertools.compress(values, chosen)) for values in self))
 
     def meets(self, target: float) -> bool:
         return min(self.success) >= target
@@ -120,7 +124,8 @@ def _race(
                 heat.weakest_trials if index == weakest else heat.other_trials * (1 + short[index])
             )
             if count:
-                numbers = rng.choice(TRAINING_POOL, count, replace=False).tolist()
+                # Consecutive trials hold each of a stage's cases equally often.
+                numbers = ((rng.integers(TRAINING_POOL) + np.arange(count)) % TRAINING_POOL).tolist()
                 scores = scorer(field, stage, Trials(heat.purpose, numbers))
                 totals[index, ranking] += count * scores.fitness
                 counts[index] += count

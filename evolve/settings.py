@@ -1,12 +1,14 @@
 """A schedule's `[search]` table."""
 
-from typing import Annotated
+import dataclasses
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from controller.documents import Document
-from controller.netlist import MAX_NEURONS
+from controller.netlist import MAX_DELAY_TICKS, MAX_NEURONS
 from controller.neurons.catalogue import NEURON_TYPES
+from controller.neurons.unit import Parameter
 
 
 def _known_neuron(name: str) -> str:
@@ -15,18 +17,61 @@ def _known_neuron(name: str) -> str:
     return name
 
 
+def _within(parameter: Parameter, asked: float | str | tuple[float, float] | None) -> Parameter:
+    if asked is None:
+        usual = parameter.usual or (parameter.low, parameter.high)
+        return dataclasses.replace(parameter, usual=usual)
+    ends = [parameter.to_number(end) for end in (asked if isinstance(asked, tuple) else [asked])]
+    return dataclasses.replace(parameter, usual=(min(ends), max(ends)), start=None)
+
+
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Search(Document):
     neuron: Annotated[str, AfterValidator(_known_neuron)] = "abn"
     encoding: str = "direct"
+    # A neuron parameter's one value, or its lowest and highest, in place of the usual range.
+    parameters: dict[str, float | str | tuple[float, float]] = Field(default_factory=dict)
+    height_links: bool = False  # whether links may set the height of a neuron's pulses
+    delay_ticks: Annotated[int, Field(ge=0, le=MAX_DELAY_TICKS)] = 0  # links may be this late
+    reads: Literal["all", "recent"] = "all"  # of the frozen modules
+    # How a module with a cue keeps out of earlier stages: by being trained to; behind a gate that
+    # the cue opens; or behind a gate that also silences the earlier modules.
+    conflicts: Literal["ignore", "gate", "hierarchy"] = "hierarchy"
+    thaw_modules: Annotated[int, Field(ge=0)] = 0  # so many are tuned where a stage falls short
+    attempts: Annotated[int, Field(ge=1)] = 1  # a stage that fails is rolled back and grown anew
+    first_neurons: Annotated[int, Field(ge=1, le=64)] = 1
     population: Annotated[int, Field(ge=8, le=4096)] = 128
     # Growth aims above the pass mark, because the figure on which it selects flatters.
-    target: Share = 0.95
-    pass_mark: Share = 0.90
+    target: def _within(parameter: Parameter, asked: float | str | tuple[float, float] | None) -> Parameter:
+    if asked is None:
+        usual = parameter.usual or (parameter.low, parameter.high)
+        return dataclasses.replace(parameter, usual=usual)
+    ends = [parameter.to_number(end) for end in (asked if isinstance(asked, tuple) else [asked])]
+    return dataclasses.replace(parameter, usual=(min(ends), max(ends)), start=None)
+
+
+Share = 0.95
+    pass_mark: def _within(parameter: Parameter, asked: float | str | tuple[float, float] | None) -> Parameter:
+    if asked is None:
+        usual = parameter.usual or (parameter.low, parameter.high)
+        return dataclasses.replace(parameter, usual=usual)
+    ends = [parameter.to_number(end) for end in (asked if isinstance(asked, tuple) else [asked])]
+    return dataclasses.replace(parameter, usual=(min(ends), max(ends)), start=None)
+
+
+Share = 0.90
     patience_generations: Annotated[int, Field(ge=1)] = 12
-    least_gain: Share = 0.01
+    least_gain: def _within(parameter: Parameter, asked: float | str | tuple[float, float] | None) -> Parameter:
+    if asked is None:
+        usual = parameter.usual or (parameter.low, parameter.high)
+        return dataclasses.replace(parameter, usual=usual)
+    ends = [parameter.to_number(end) for end in (asked if isinstance(asked, tuple) else [asked])]
+    return dataclasses.replace(parameter, usual=(min(ends), max(ends)), start=None)
+
+
+Share = 0.01
     # For each stage. The first module to meet the target usually does so with nothing to spare.
     generations_on_target: Annotated[int, Field(ge=0)] = 16
     generations_if_passing: Annotated[int, Field(ge=0)] = 100
@@ -34,11 +79,30 @@ class Search(Document):
     neurons_a_module: Annotated[int, Field(ge=1, le=64)] = 5
     max_neurons: Annotated[int, Field(ge=1, le=MAX_NEURONS)] = 100
 
-    def is_finished(self, generations: int, lowest_success: float, *, last: bool) -> bool:
-        """The better a stage stands, the less it is worth waiting for. Later modules often lift
-        earlier stages, so only the `last` stage has to clear the pass mark with room to spare."""
+    @property
+    def neuron_parameters(self) -> list[Parameter]:
+        """The neuron type's, with `usual` as the range to search."""
+        return [_within(p, self.parameters.get(p.name)) for p in NEURON_TYPES[self.neuron].parameters]
+
+    @model_validator(mode="after")
+    def _fits_its_neuron(self) -> Self:
+        if unknown := set(self.parameters) - {p.name for p in self.neuron_parameters}:
+            raise ValueError(f"parameters: type {self.neuron!r} has no {min(unknown)!r}")
+        if self.height_links and "height" not in NEURON_TYPES[self.neuron].ports:
+            raise ValueError(f"height_links: type {self.neuron!r} has no height port")
+        if self.first_neurons > self.neurons_a_module:
+            raise ValueError("first_neurons: is more than neurons_a_module")
+        return self
+
+    @property
+    def safe_mark(self) -> float:
+        """The pass mark with room to spare, since the final trials are others."""
+        return (self.pass_mark + self.target) / 2
+
+    def is_finished(self, generations: int, lowest_success: float) -> bool:
+        """The better a stage stands, the less it is worth waiting for."""
         limits = [self.max_generations]
-        if lowest_success >= ((self.pass_mark + self.target) / 2 if last else self.pass_mark):
+        if lowest_success >= self.safe_mark:
             limits.append(self.generations_if_passing)
         if lowest_success >= self.target:
             limits.append(self.generations_on_target)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from controller.candidates import Candidates
 from controller.kernel import Floats, f32
-from controller.netlist import Connection, Module, Neuron
+from controller.netlist import Connection, Module, Netlist, Neuron
 from controller.neurons.catalogue import NEURON_TYPES
 from evolve.encoding import Genomes
 from evolve.encodings.fields import (
@@ -20,6 +20,7 @@ from evolve.encodings.fields import (
     random_fields,
 )
 from evolve.encodings.genes import add_weights, drop, nudge, parameter_value, some, starting_genes
+from evolve.encodings.sight import Sight
 from evolve.problem import Unlocked
 from evolve.settings import Search
 
@@ -46,36 +47,63 @@ class Genes(NamedTuple):
     links: NDArray[Any]  # from patterns, lone inputs, frozen neurons and, last, the module's own
 
 
+class LinkKind(NamedTuple):
+    port: str
+    delay_ticks: int
+    odds: float  # beside a plain link's
+
+
+def _link_kinds(settings: Search) -> list[LinkKind]:
+    delayed = [LinkKind("input", settings.delay_ticks, 0.5)] * bool(settings.delay_ticks)
+    lowering = [LinkKind("height", 0, 0.5)] * settings.height_links
+    return [LinkKind("input", 0, 1), *delayed, *lowering]
+
+
+def unit_names(module: str, size: int) -> list[str]:
+    return [f"{module}.{number}" for number in range(1, size + 1)]
+
+
+def readable_neurons(netlist: Netlist, settings: Search) -> list[str]:
+    modules = netlist.modules[-1:] if settings.reads == "recent" else netlist.modules
+    return [neuron.id for module in modules for neuron in module.neurons]
+
+
 class DirectEncoding:
     def __init__(
         self, unlocked: Unlocked, name: str, stage: str, size: int, settings: Search
     ) -> None:
-        neuron = settings.neuron
-        netlist, self._type, self._size = unlocked.netlist, NEURON_TYPES[neuron], size
-        self._pictures = unlocked.pictures
-        pixels = dict.fromkeys(str(pixel) for picture in self._pictures for pixel in picture.flat)
-        no_patterns = np.zeros((0, len(pixels)), f32)
-        self._patterns = no_patterns if unlocked.patterns is None else unlocked.patterns
-        lone = [name for name in netlist.inputs if name not in pixels]
-        frozen = [neuron.id for neuron in netlist.neurons]
-        own = [f"{name}.{number}" for number in range(1, size + 1)]
+        netlist, self._size, self._sight = unlocked.netlist, size, Sight(unlocked)
+        self._parameters = settings.neuron_parameters
+        self._evolved = [p for p in self._parameters if len(set(p.usual or ())) > 1]
+        self._starting_genes = np.array([starting_genes(p) for p in self._evolved]).reshape(-1, 2)
+        own, frozen = unit_names(name, size), readable_neurons(netlist, settings)
+        lone = [n for n in netlist.inputs if n not in {*self._sight.pixels, *unlocked.hidden}]
+        kinds = _link_kinds(settings)
         # However large the frozen part grows, it draws no more than its share of new links.
-        odds = [PATTERN_ODDS] * len(self._patterns) + [1.0] * len(lone)
-        odds += [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
+        odds = [1.0] * len(lone) + [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
+        odds = [PATTERN_ODDS] * len(self._sight.patterns) + [
+            source * kind.odds for source in odds for kind in kinds
+        ]
         self._link_chances = np.array(odds) / sum(odds)
-        self._starting_genes = np.array([starting_genes(p) for p in self._type.parameters[:6]])
-        counts = len(self._starting_genes), len(netlist.outputs), FIELDS_A_NEURON * FIELD_GENES
+        self._lowering = np.tile([kind.port == "height" for kind in kinds], len(lone + frozen + own))
+        counts = len(self._evolved), len(netlist.outputs), FIELDS_A_NEURON * FIELD_GENES
         *self._bounds, self._gene_count = np.cumsum([*counts, len(odds)])
-        pairs = []
+        links = []
         for unit in own:
-            pairs += [(source, unit) for source in (*pixels, *lone, *frozen, *own)]
-            pairs += [(unit, output) for output in netlist.outputs]
+            links += [Connection(source=p, target=unit, weight=0) for p in self._sight.pixels]
+            links += [
+                Connection(source=source, target=unit, weight=0, port=port, delay_ticks=delay)
+                for source in (*lone, *frozen, *own)
+                for port, delay, _ in kinds
+            ]
+            links += [Connection(source=unit, target=name, weight=0) for name in netlist.outputs]
+        updates_per_tick = NEURON_TYPES[settings.neuron].updates_per_tick / unlocked.slowness
         self.template = Module(
             name=name,
             stage=stage,
-            updates_per_tick=math.ceil(round(self._type.updates_per_tick / unlocked.slowness, 6)),
-            neurons=tuple(Neuron(id=unit, type=neuron) for unit in own),
-            connections=tuple(Connection(source=s, target=t, weight=0) for s, t in pairs),
+            updates_per_tick=math.ceil(round(updates_per_tick, 6)),
+            neurons=tuple(Neuron(id=unit, type=settings.neuron) for unit in own),
+            connections=tuple(links),
         )
 
     def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
@@ -114,13 +142,18 @@ class DirectEncoding:
 
     def decode(self, genomes: Genomes) -> Candidates:
         genes = self._split(genomes)
-        pictures = enumerate(self._pictures)
-        pixels = [field_weights(genes.fields, i, *picture.shape[:2]) for i, picture in pictures]
-        patterns, links = np.split(genes.links, [len(self._patterns)], axis=-1)
-        weights = np.concatenate([*pixels, links, genes.outputs], axis=-1)
-        weights[..., : self._patterns.shape[1]] += patterns @ self._patterns
-        parameters = enumerate(self._type.parameters[:6])
-        values = np.stack([parameter_value(p, genes.parameters[..., i]) for i, p in parameters], -1)
+        patterns, links = np.split(genes.links, [len(self._sight.patterns)], axis=-1)
+        pixels = self._sight.weights(genes.fields, patterns)
+        links = np.where(self._lowering, -np.abs(links) / NEW_LINK, links)
+        weights = np.concatenate([pixels, links, genes.outputs], axis=-1)
+        values = np.empty((*genomes.shape[:2], len(self._parameters)), f32)
+        for index, parameter in enumerate(self._parameters):
+            evolved = parameter in self._evolved
+            gene = genes.parameters[..., self._evolved.index(parameter)] if evolved else f32(0)
+            values[..., index] = parameter_value(parameter, gene)
+            if parameter.name == "bias":
+                centred = values[..., index] - pixels @ self._sight.usual_view
+                values[..., index] = centred.clip(parameter.low, parameter.high)
         # Three decimals keep the Netlist readable.
         return Candidates(
             self.template, values.round(3), weights.reshape(len(genomes), -1).round(3)
@@ -141,7 +174,7 @@ class DirectEncoding:
         parameters[:] = rng.uniform(lowest, highest, parameters.shape)
         outputs[:] = NEW_OUTPUT * rng.lognormal(0, 0.5, outputs.shape)
         outputs *= rng.choice([-1, 0, 1], outputs.shape)
-        seeing = some((count, 1), SEEING_SHARE * bool(self._pictures), rng)
+        seeing = some((count, 1), SEEING_SHARE * bool(self._sight.pixels), rng)
         self._add_fields(fields, seeing, rng)
         link_counts = np.where(seeing, 0.2, FIRST_LINKS)[..., None]
         add_weights(links, link_counts * self._link_chances, NEW_LINK, rng)
@@ -149,7 +182,7 @@ class DirectEncoding:
             twins = np.flatnonzero(some((count,), TWIN_SHARE, rng))
             new[twins, 0] = others[twins, rng.integers(other_count, size=len(twins))]
             fields[twins] = mirrored(fields[twins])
-            patterns = links[..., : len(self._patterns)]
+            patterns = links[..., : len(self._sight.patterns)]
             patterns[twins] = rng.permuted(patterns[twins], axis=-1)
             outputs[twins] *= rng.choice([-1, 1], outputs[twins].shape)
         return new[:, 0]
@@ -167,7 +200,7 @@ class DirectEncoding:
 
     def _rewire(self, genes: Genes, share: float, rng: np.random.Generator) -> None:
         parameters, outputs, fields, links = genes
-        redrawn = some(parameters.shape, REDRAW_PARAMETER * share / parameters.shape[-1], rng)
+        redrawn = some(parameters.shape, REDRAW_PARAMETER * share / max(parameters.shape[-1], 1), rng)
         parameters[redrawn] = rng.random(redrawn.sum())
         drop(links, links != 0, DROP_LINK * share, rng)
         drop(outputs, outputs != 0, DROP_LINK * share / 4, rng)
@@ -180,9 +213,9 @@ class DirectEncoding:
 
     def _add_fields(self, fields: Floats, chance: ArrayLike, rng: np.random.Generator) -> None:
         """A new field takes the place of the neuron's weakest."""
-        if self._pictures:
+        if self._sight.pixels:
             child, neuron = np.nonzero(some(fields.shape[:2], chance, rng))
             weakest = np.abs(fields[child, neuron][..., WEIGHTS]).sum(axis=-1).argmin(axis=-1)
-            new = random_fields(child.shape, len(self._pictures), rng)
+            new = self._sight.random_fields(child.shape, rng)
             new[:, WEIGHTS] *= NEW_FIELD
             fields[child, neuron, weakest] = new

@@ -34,7 +34,7 @@ def drop(genes: Floats, present: Any, mean_count: float, rng: np.random.Generato
     genes[present & some(present.shape, chance, rng)] = 0
 
 
-def parameter_value(parameter: Parameter, gene: Floats) -> Floats:
+def parameter_value(parameter: Parameter, gene: Floats | f32) -> Floats:
     """A gene from 0 to 1, spread over the parameter's range."""
     low, high = parameter.usual or (parameter.low, parameter.high)
     value = low * (high / low) ** gene if parameter.logarithmic else low + (high - low) * gene

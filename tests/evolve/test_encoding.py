@@ -45,16 +45,16 @@ def test_an_enlarged_module_keeps_every_connection_of_the_smaller():
 
 def test_a_field_weights_a_rectangle_and_its_mirror_image():
     field = np.array([[0, 0.3, 0.6, 0.1, 0.2, -1, 2, 0, 0]], "f4")
-    weights = field_weights(field, 0, 4, 4).reshape(4, 4, 3)
+    weights = field_weights(field, 0, (4, 4, 3)).reshape(4, 4, 3)
     assert weights[..., 0].tolist() == [[0] * 4, [1, 0, 0, -1], [1, 0, 0, -1], [0] * 4]
     assert not weights[..., 1:].any()
-    assert not field_weights(field, 1, 4, 4).any()
+    assert not field_weights(field, 1, (4, 4, 3)).any()
 
 
 def test_a_mirrored_field_sees_the_picture_flipped():
     fields = random_fields((50, 1), 1, np.random.default_rng(0))
     plain, flipped = (
-        field_weights(f, 0, 3, 6).reshape(50, 3, 6, 3) for f in (fields, mirrored(fields))
+        field_weights(f, 0, (3, 6, 3)).reshape(50, 3, 6, 3) for f in (fields, mirrored(fields))
     )
     assert np.array_equal(flipped, plain[:, :, ::-1])
 

@@ -1,0 +1,96 @@
+"""What is fitted to pictures of a stage before any of its modules evolve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from controller.kernel import Floats, f32
+from evolve.patterns import PATTERNS_A_THING, SPREAD, thing_patterns
+from evolve.problem import TRAINING, Cue
+from evolve.schedule import Step
+from evolve.tints import fit_cue, fit_tint
+from robot.retina import Level, Retina, Tint
+from sim.simulator import Simulator
+from sim.viewer import Viewer, Where
+
+PICTURES, PICTURES_OF_OTHERS, PICTURES_TO_IGNORE = 2048, 512, 8192
+IN_VIEW_PIXELS = 1.0  # of a tint
+
+
+class Survey:
+    def __init__(self, simulator: Simulator, steps: Sequence[Step], seed: int) -> None:
+        self._viewer, self._steps, self._seed = Viewer(simulator, seed, TRAINING), steps, seed
+
+    def colour_patterns(self, step: Step, levels: Sequence[Level]) -> Floats | None:
+        """Three for each visible thing, on each level. They are fitted to keep quiet at all that
+        the other stages show, bar those with a cue, whose gates see to that."""
+        things = [thing.name for thing in step.things if thing.surface]
+        if not things or not levels:
+            return None
+        others = [other.name for other in self._steps if other is not step and not other.cue]
+        pixels = [name for level in levels for name in level.channel_names]
+        patterns = np.zeros((len(levels), len(things), PATTERNS_A_THING, len(pixels)), f32)
+        for level, own in zip(levels, patterns, strict=True):
+            names = level.channel_names
+            quiet = [self._read(level, names, other, PICTURES_OF_OTHERS) for other in others]
+            own[..., np.isin(pixels, names)] = self._patterns(step, things, level, names, quiet)
+        return SPREAD * patterns.reshape(-1, len(pixels))
+
+    def tint_patterns(self, step: Step, level: Level, tint: str) -> Floats | None:
+        things = [thing.name for thing in step.things if thing.surface == tint]
+        patterns = self._patterns(step, things, level, level.tint_names(tint), [])
+        return SPREAD * np.concatenate(patterns) if patterns else None
+
+    def tint(self, step: Step, level: Level, surface: str) -> Tint:
+        """It is fitted to stay at zero for every other surface of the stages so far."""
+        plain, size = Level.unscaled(level.columns, level.rows), (level.columns, level.rows)
+        channels, shares = [], []
+        for other in (*self._earlier(step), step):
+            count = PICTURES if other is step else PICTURES_OF_OTHERS
+            where: Where = "stroll" if other is step else "anywhere"
+            channels.append(self._read(plain, plain.channel_names, other.name, count, where))
+            shares.append(self._viewer.shares(other.name, size, count, where, surface))
+        pixels, rng = np.concatenate(channels).reshape(-1, 3), np.random.default_rng(self._seed)
+        return fit_tint(surface, pixels, np.concatenate(shares).ravel(), rng)
+
+    def views(self, step: Step, level: Level, tint: str) -> Floats:
+        """What the robot usually sees of the tint, when it sees any."""
+        return _in_view(self._read(level, level.tint_names(tint), step.name, PICTURES, "stroll"))
+
+    def cue(self, step: Step, level: Level, tint: str) -> Cue:
+        names = level.tint_names(tint)
+        own = _in_view(self._read(level, names, step.name, PICTURES_OF_OTHERS, "start"))
+        earlier = [other.name for other in self._earlier(step) if other.cue != tint]
+        others = [self._read(level, names, other, PICTURES_TO_IGNORE) for other in earlier]
+        weights, bias = fit_cue(own, np.concatenate([own[:0], *others]))
+        return Cue({n: w for n, w in zip(names, weights.tolist(), strict=True) if w}, bias)
+
+    def _earlier(self, step: Step) -> Sequence[Step]:
+        return self._steps[: self._steps.index(step)]
+
+    def _patterns(
+        self, step: Step, things: list[str], level: Level, names: list[str], quiet: list[Floats]
+    ) -> list[Floats]:
+        def read(*without: str) -> Floats:
+            inputs = self._read(level, names, step.name, PICTURES, without=without)
+            return inputs.reshape(len(inputs), level.rows, level.columns, -1)
+
+        return [thing_patterns(read(), read(thing), quiet) for thing in things]
+
+    def _read(
+        self,
+        level: Level,
+        names: list[str],
+        stage: str,
+        count: int,
+        where: Where = "anywhere",
+        without: tuple[str, ...] = (),
+    ) -> Floats:
+        pictures = self._viewer.pictures(stage, (level.columns, level.rows), count, where, without)
+        return Retina(levels=(level,)).read(pictures, tuple(names))
+
+
+def _in_view(views: Floats) -> Floats:
+    """All of them where too few show anything, as when the surface looks like another."""
+    showing = views[views.sum(axis=1) > IN_VIEW_PIXELS]
+    return showing if len(showing) > 1 else views

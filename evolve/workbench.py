@@ -1,0 +1,61 @@
+"""Where one stage's modules are shaped: their encoding, their gate, and how they are scored."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from controller.kernel import Floats
+from controller.netlist import Module, Netlist
+from controller.neurons.catalogue import NEURON_TYPES
+from evolve.encoding import Encoding
+from evolve.encodings.catalogue import ENCODINGS
+from evolve.encodings.gated import Gated, gate_module
+from evolve.problem import Problem, Scorer, Unlocked
+from evolve.pruning import prune, without_idle_neurons
+from evolve.search import CHECK_TRIALS, assess
+from evolve.settings import Search
+
+
+class Workbench:
+    def __init__(self, problem: Problem, netlist: Netlist, stage: str, settings: Search) -> None:
+        self._problem, self._stage, self._settings = problem, stage, settings
+        self.unlocked: Unlocked = problem.unlock(netlist, stage)
+        self._name = f"{stage}-{1 + sum(module.stage == stage for module in netlist.modules)}"
+        can_be_gated = "height" in NEURON_TYPES[settings.neuron].ports
+        self._cue = self.unlocked.cue if can_be_gated and settings.conflicts != "ignore" else None
+
+    @property
+    def gate_size(self) -> int:
+        """In neurons; none where the module has no gate."""
+        return 2 if self._cue else 0
+
+    def encoding(self, size: int) -> Encoding:
+        unlocked, settings = self.unlocked, self._settings
+        netlist, silencing = unlocked.netlist, settings.conflicts == "hierarchy"
+        if self._cue and silencing:  # there is nothing to be learned from silenced modules
+            unlocked = dataclasses.replace(unlocked, netlist=netlist.replace(fixed=(), newest=None))
+        inner = ENCODINGS[settings.encoding](unlocked, self._name, self._stage, size, settings)
+        if not self._cue:
+            return inner
+        gate = gate_module(netlist, inner.template, self._cue, silencing=silencing)
+        return Gated(inner, gate, netlist.outputs)
+
+    def scorer(self, module: Module) -> Scorer:
+        return self._problem.scorer(self.unlocked.netlist.with_module(module))
+
+    def unaffected(self, earlier: Sequence[str]) -> tuple[str, ...]:
+        """The stages that would not suffer even if the gate stopped the robot whenever it opened."""
+        if not self._cue:
+            return ()
+        netlist = self.unlocked.netlist
+        probe = gate_module(netlist, self.encoding(1).template, self._cue, silencing=True)
+        plain = assess(self._problem.scorer(netlist), earlier, CHECK_TRIALS).fitness
+        probed = assess(self.scorer(probe), earlier, CHECK_TRIALS).fitness
+        changes = zip(earlier, plain, probed, strict=True)
+        return tuple(s for s, old, new in changes if abs(old - new) < self._settings.least_gain)
+
+    def freeze(self, genome: Floats, stages: Sequence[str]) -> Netlist:
+        encoding = self.encoding(len(genome))
+        pruned = prune(genome, encoding, self.scorer(encoding.template), stages)
+        module = without_idle_neurons(encoding.decode(pruned[None]).module(0))
+        netlist = self.unlocked.netlist
+        return netlist.with_module(module) if module.neurons else netlist
