@@ -53,7 +53,9 @@ class Driving:
         so_far = self._steps[: self.stages.index(stage) + 1]
         abilities = dict.fromkeys(name for step in so_far for name in step.abilities(robot))
         sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
-        retina = self._refined(Embodiment.of(netlist).retina if netlist.robot else Retina(), sizes, step)
+        retina = self._refined(
+            Embodiment.of(netlist).retina if netlist.robot else Retina(), sizes, step
+        )
         switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in robot.switches]
         outputs = OUTPUTS if STEERING in abilities else OUTPUTS[:1]
         unlocked = embody(netlist, self._body.replace(retina=retina), switches, outputs, step.cue)
@@ -102,7 +104,11 @@ class Driving:
         return Retina(levels=tuple(levels.values()))
 
     def _make_offer(self, stage: str, retina: Retina) -> dict[str, Any]:
-        step, survey, levels = self._step(stage), self._survey, _picture_levels(retina, self._step(stage).cue)
+        step, survey, levels = (
+            self._step(stage),
+            self._survey,
+            _picture_levels(retina, self._step(stage).cue),
+        )
         if not (step.cue and levels):
             return {"patterns": survey.colour_patterns(step, levels)}
         seen = step, levels[0], step.cue
@@ -118,7 +124,9 @@ class Driving:
         read = {link.source for link in netlist.newest.connections} if netlist.newest else set()
         fixed = [
             asleep(module)
-            if is_gated(module) and cues.get(module.stage) != cue and not read & {n.id for n in module.neurons}
+            if is_gated(module)
+            and cues.get(module.stage) != cue
+            and not read & {n.id for n in module.neurons}
             else module
             for module in netlist.fixed
         ]
@@ -146,7 +154,9 @@ def embody(
     """A new module sees the retina's colours or, where one is named, only a tint."""
     levels, retina = _picture_levels(body.retina, tint), body.retina
     pictures = tuple(
-        np.reshape(level.tint_names(tint) if tint else level.channel_names, (level.rows, level.columns, -1))
+        np.reshape(
+            level.tint_names(tint) if tint else level.channel_names, (level.rows, level.columns, -1)
+        )
         for level in levels
     )
     colours = [name for level in retina.levels for name in level.channel_names]

@@ -6,7 +6,7 @@ all, when it can grow no more; the next module then starts on the same stage. An
 ends with a check of all stages so far. If that fails, growth rolls back and takes another path.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -85,7 +85,9 @@ class _Move:
         full = state.module_size > min(settings.neurons_a_module, room)
         # A second gated module would only silence the first.
         alone = bool(self._bench.gate_size) and room > 0
-        finished = settings.is_finished(state.generations, min(standing.success)) or (full and alone)
+        finished = settings.is_finished(state.generations, min(standing.success)) or (
+            full and alone
+        )
         if not (finished or full):
             return self._search(standing)
         if state.draft:
@@ -150,7 +152,9 @@ class _Move:
             history.append(status)
             self._grower.show(status)
             lowest = min(*to_beat.success, *champion.standing.success)
-            if settings.is_finished(generation if thawed else status.generation, lowest):
+            if thawed and generation >= settings.thaw_generations:
+                break
+            if not thawed and settings.is_finished(status.generation, lowest):
                 break
         self._state = state.replace(
             searches=state.searches + 1, generations=status.generation, history=tuple(history)
@@ -170,7 +174,9 @@ class _Move:
             back = {"netlist": state.before.netlist, "generations": 0, "standing": None}
             return state.replace(best=best, attempt=state.attempt + 1, **back)
         done = len(self._stages)
-        return Growth(netlist=best.netlist, stages_done=done, steps=state.steps, history=state.history)
+        return Growth(
+            netlist=best.netlist, stages_done=done, steps=state.steps, history=state.history
+        )
 
     def _checked(self) -> Attempt:
         netlist = self._state.netlist

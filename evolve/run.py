@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from controller.documents import BadInputError, blaming, write_atomically
 from controller.netlist import Netlist
-from evolve.growth import Grower, Growth, Status
+from evolve.checkpoint import Growth, Status
+from evolve.growth import Grower
 from evolve.job import Job
 from evolve.problem import FINAL, Problem, Trials
 

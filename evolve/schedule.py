@@ -72,7 +72,9 @@ class Step(Stage):
         if self.screen not in (None, *(drill.name for drill in self.drills)):
             raise ValueError(f"screen: there is no drill named {self.screen!r}")
         if self.cue not in (None, *self.surfaces):
-            raise ValueError(f"cue: must be one of the stage's surfaces: {', '.join(self.surfaces)}")
+            raise ValueError(
+                f"cue: must be one of the stage's surfaces: {', '.join(self.surfaces)}"
+            )
         return self
 
     def blinds(self, robot: Robot, trial_number: int) -> bool:

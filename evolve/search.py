@@ -125,7 +125,9 @@ def _race(
             )
             if count:
                 # Consecutive trials hold each of a stage's cases equally often.
-                numbers = ((rng.integers(TRAINING_POOL) + np.arange(count)) % TRAINING_POOL).tolist()
+                numbers = (
+                    (rng.integers(TRAINING_POOL) + np.arange(count)) % TRAINING_POOL
+                ).tolist()
                 scores = scorer(field, stage, Trials(heat.purpose, numbers))
                 totals[index, ranking] += count * scores.fitness
                 counts[index] += count

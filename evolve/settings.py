@@ -40,38 +40,15 @@ class Search(Document):
     # the cue opens; or behind a gate that also silences the earlier modules.
     conflicts: Literal["ignore", "gate", "hierarchy"] = "hierarchy"
     thaw_modules: Annotated[int, Field(ge=0)] = 0  # so many are tuned where a stage falls short
+    thaw_generations: Annotated[int, Field(ge=0)] = 60
     attempts: Annotated[int, Field(ge=1)] = 1  # a stage that fails is rolled back and grown anew
     first_neurons: Annotated[int, Field(ge=1, le=64)] = 1
     population: Annotated[int, Field(ge=8, le=4096)] = 128
     # Growth aims above the pass mark, because the figure on which it selects flatters.
-    target: def _within(parameter: Parameter, asked: float | str | tuple[float, float] | None) -> Parameter:
-    if asked is None:
-        usual = parameter.usual or (parameter.low, parameter.high)
-        return dataclasses.replace(parameter, usual=usual)
-    ends = [parameter.to_number(end) for end in (asked if isinstance(asked, tuple) else [asked])]
-    return dataclasses.replace(parameter, usual=(min(ends), max(ends)), start=None)
-
-
-Share = 0.95
-    pass_mark: def _within(parameter: Parameter, asked: float | str | tuple[float, float] | None) -> Parameter:
-    if asked is None:
-        usual = parameter.usual or (parameter.low, parameter.high)
-        return dataclasses.replace(parameter, usual=usual)
-    ends = [parameter.to_number(end) for end in (asked if isinstance(asked, tuple) else [asked])]
-    return dataclasses.replace(parameter, usual=(min(ends), max(ends)), start=None)
-
-
-Share = 0.90
+    target: Share = 0.95
+    pass_mark: Share = 0.90
     patience_generations: Annotated[int, Field(ge=1)] = 12
-    least_gain: def _within(parameter: Parameter, asked: float | str | tuple[float, float] | None) -> Parameter:
-    if asked is None:
-        usual = parameter.usual or (parameter.low, parameter.high)
-        return dataclasses.replace(parameter, usual=usual)
-    ends = [parameter.to_number(end) for end in (asked if isinstance(asked, tuple) else [asked])]
-    return dataclasses.replace(parameter, usual=(min(ends), max(ends)), start=None)
-
-
-Share = 0.01
+    least_gain: Share = 0.01
     # For each stage. The first module to meet the target usually does so with nothing to spare.
     generations_on_target: Annotated[int, Field(ge=0)] = 16
     generations_if_passing: Annotated[int, Field(ge=0)] = 100
@@ -82,7 +59,9 @@ Share = 0.01
     @property
     def neuron_parameters(self) -> list[Parameter]:
         """The neuron type's, with `usual` as the range to search."""
-        return [_within(p, self.parameters.get(p.name)) for p in NEURON_TYPES[self.neuron].parameters]
+        return [
+            _within(p, self.parameters.get(p.name)) for p in NEURON_TYPES[self.neuron].parameters
+        ]
 
     @model_validator(mode="after")
     def _fits_its_neuron(self) -> Self:

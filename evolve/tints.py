@@ -53,7 +53,10 @@ def fit_cue(own: Floats, others: Floats) -> tuple[Doubles, float]:
 
     def loss(flat: Doubles) -> tuple[float, Doubles]:
         weights, bias = flat[:-1], flat[-1]
-        misses, uneven = np.maximum(1 - signs * (views @ weights + bias), 0), weights - weights.mean()
+        misses, uneven = (
+            np.maximum(1 - signs * (views @ weights + bias), 0),
+            weights - weights.mean(),
+        )
         pulls = -2 * costs * signs * misses
         slope = np.append(pulls @ views + 2 * UNEVENNESS_COST * uneven, pulls.sum())
         return float(costs @ misses**2 + UNEVENNESS_COST * uneven @ uneven), slope

@@ -161,7 +161,9 @@ class Retina(Document):
             tints = [(level.tint_names(tint.name), tint.planes) for tint in level.tints]
             for pixel, cell_shares in enumerate(shares):
                 own = slice(3 * pixel, 3 * pixel + 3)
-                read = [(input_rows[n[pixel]], planes) for n, planes in tints if n[pixel] in input_rows]
+                read = [
+                    (input_rows[n[pixel]], planes) for n, planes in tints if n[pixel] in input_rows
+                ]
                 if read or max(targets[own]) != UNREAD:
                     first_tap, first_reading = len(taps), len(readings)
                     taps += _taps(cell_shares)
@@ -170,11 +172,21 @@ class Retina(Document):
                     scaling = targets[own], level.offsets[own], level.gains[own]
                     pixels.append((*bounds, len(shares) > 1, *scaling))
         floor_taps = _taps(np.kron(_overlaps(4, rows)[-1], _overlaps(1, columns)[0]))
-        return np.array(pixels, PIXEL), np.array(taps, TAP), np.array(floor_taps, TAP), np.array(readings, READING)
+        return (
+            np.array(pixels, PIXEL),
+            np.array(taps, TAP),
+            np.array(floor_taps, TAP),
+            np.array(readings, READING),
+        )
 
     def open_eye(self, tables: Tables) -> Eye:
         columns, rows = self.grid_size
-        return Eye(new_records(COLOUR, columns * rows), *tables, new_records(COLOUR, 2), new_record(WORKSPACE))
+        return Eye(
+            new_records(COLOUR, columns * rows),
+            *tables,
+            new_records(COLOUR, 2),
+            new_record(WORKSPACE),
+        )
 
     def read(self, grids: NDArray[np.uint8], inputs: tuple[str, ...]) -> Floats:
         """The inputs [picture, input] for many pictures; those that are no pixel stay zero."""

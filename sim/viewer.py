@@ -38,7 +38,10 @@ class Viewer:
 
     def shares(self, stage: str, size: Size, count: int, where: Where, surface: str) -> Floats:
         """[picture, row, column]: how much of each pixel of those pictures `surface` fills."""
-        palette, surfaces = self._simulator.palette(stage, size), self._simulator.stages[stage].surfaces
+        palette, surfaces = (
+            self._simulator.palette(stage, size),
+            self._simulator.stages[stage].surfaces,
+        )
         strips = np.zeros_like(palette.strips)
         strips[: len(surfaces)][np.equal(surfaces, surface)] = 1
         mask = palette._replace(backgrounds=np.zeros_like(palette.backgrounds), strips=strips)
@@ -69,7 +72,9 @@ class Viewer:
                     camera.lighting[name] = value
             for _ in range(each):
                 photograph(grid, camera, block.world.arena, _next_pose(block, where, rng), 0)
-                grids.append(grid.view(f32).reshape(rows, columns, 3, LANES).transpose(3, 0, 1, 2).copy())
+                grids.append(
+                    grid.view(f32).reshape(rows, columns, 3, LANES).transpose(3, 0, 1, 2).copy()
+                )
         return np.concatenate(grids)[:count]
 
 

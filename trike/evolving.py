@@ -7,7 +7,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from evolve.growth import Status
+from evolve.checkpoint import Status
 from evolve.job import Job
 from evolve.run import Finished, Result, run_job
 from trike.terminal import progress

@@ -15,9 +15,7 @@ from evolve.encodings.fields import (
     EDGES,
     FIELD_GENES,
     WEIGHTS,
-    field_weights,
     mirrored,
-    random_fields,
 )
 from evolve.encodings.genes import add_weights, drop, nudge, parameter_value, some, starting_genes
 from evolve.encodings.sight import Sight
@@ -85,7 +83,9 @@ class DirectEncoding:
             source * kind.odds for source in odds for kind in kinds
         ]
         self._link_chances = np.array(odds) / sum(odds)
-        self._lowering = np.tile([kind.port == "height" for kind in kinds], len(lone + frozen + own))
+        self._lowering = np.tile(
+            [kind.port == "height" for kind in kinds], len(lone + frozen + own)
+        )
         counts = len(self._evolved), len(netlist.outputs), FIELDS_A_NEURON * FIELD_GENES
         *self._bounds, self._gene_count = np.cumsum([*counts, len(odds)])
         links = []
@@ -200,7 +200,9 @@ class DirectEncoding:
 
     def _rewire(self, genes: Genes, share: float, rng: np.random.Generator) -> None:
         parameters, outputs, fields, links = genes
-        redrawn = some(parameters.shape, REDRAW_PARAMETER * share / max(parameters.shape[-1], 1), rng)
+        redrawn = some(
+            parameters.shape, REDRAW_PARAMETER * share / max(parameters.shape[-1], 1), rng
+        )
         parameters[redrawn] = rng.random(redrawn.sum())
         drop(links, links != 0, DROP_LINK * share, rng)
         drop(outputs, outputs != 0, DROP_LINK * share / 4, rng)

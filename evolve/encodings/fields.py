@@ -12,7 +12,9 @@ FIELD_GENES = 9
 QUIETEST_SPREAD = 0.2  # a field that sees next to nothing is not made loud
 
 
-def random_fields(shape: tuple[int, ...], picture_count: int, rng: np.random.Generator, channel_count: int = 3) -> Floats:
+def random_fields(
+    shape: tuple[int, ...], picture_count: int, rng: np.random.Generator, channel_count: int = 3
+) -> Floats:
     fields = np.empty((*shape, FIELD_GENES), f32)
     fields[..., PICTURE] = rng.integers(max(picture_count, 1), size=shape)
     fields[..., EDGES] = rng.random((*shape, 4))

@@ -54,7 +54,9 @@ def asleep(module: Module) -> Module:
 
 def _in_command(netlist: Netlist) -> list[str]:
     """The gates, and the neurons outside any gate that reach an output."""
-    gated = {link.target for link in netlist.connections if link.port == "height" and link.weight > 0}
+    gated = {
+        link.target for link in netlist.connections if link.port == "height" and link.weight > 0
+    }
     acting = {
         link.source
         for link in netlist.connections

@@ -15,7 +15,9 @@ class Sight:
         self.patterns = no_patterns if unlocked.patterns is None else unlocked.patterns
         self.usual_view = np.zeros(len(self.pixels), f32) if views is None else views.mean(axis=0)
         self._spreads = [
-            None if views is None else _spread(views[:, np.isin(self.pixels, picture)], picture.shape)
+            None
+            if views is None
+            else _spread(views[:, np.isin(self.pixels, picture)], picture.shape)
             for picture in self._pictures
         ]
 

@@ -86,5 +86,7 @@ class Thawed:
             if link.port == "height" or is_cue(link.source) or is_cue(link.target):
                 keys.append(None)
             else:
-                keys.append(link.target if in_picture and targets.count(link.target) > MANY_LINKS else link)
+                keys.append(
+                    link.target if in_picture and targets.count(link.target) > MANY_LINKS else link
+                )
         return np.array([genes.setdefault(key, len(genes)) for key in keys], np.int64)

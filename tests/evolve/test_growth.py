@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from controller.netlist import Connection, Module, Netlist, Neuron
+from evolve.checkpoint import Growth
 from evolve.encodings.direct import DirectEncoding
-from evolve.growth import Grower, Growth
+from evolve.growth import Grower
 from evolve.pruning import prune, without_idle_neurons
 from evolve.run import final_results
 from evolve.settings import Search

@@ -10,7 +10,8 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from evolve.growth import Grower, Growth
+from evolve.checkpoint import Growth
+from evolve.growth import Grower
 from evolve.problem import FINAL
 from evolve.run import Result
 from sim.simulator import Entrant, Simulator

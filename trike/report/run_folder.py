@@ -7,7 +7,8 @@ from typing import Self
 
 from controller.documents import BadInputError
 from controller.netlist import Netlist
-from evolve.growth import Grower, Growth
+from evolve.checkpoint import Growth
+from evolve.growth import Grower
 from evolve.job import Job
 from evolve.problem import Problem
 from evolve.run import CHECKPOINT_FILE, JOB_FILE
