@@ -118,7 +118,7 @@ class _Move:
         found = self._run_ga(encoding, self._bench.scorer(encoding.template), standing, smaller)
         state, gain = self._state, found.standing.merit(settings) - standing.merit(settings)
         newly_met = found.standing.meets(settings.target) and not standing.meets(settings.target)
-        # A gate takes over, so it may have to do worse than the frozen modules before it does better.
+        # A gate takes over, so its module may have to do worse before it does better.
         first_gated = self._bench.gate_size and not state.draft
         if first_gated or newly_met or gain > (0 if state.draft else settings.least_gain):
             draft = tuple(map(tuple, found.genome.tolist()))

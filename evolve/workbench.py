@@ -43,7 +43,7 @@ class Workbench:
         return self._problem.scorer(self.unlocked.netlist.with_module(module))
 
     def unaffected(self, earlier: Sequence[str]) -> tuple[str, ...]:
-        """The stages that would not suffer even if the gate stopped the robot whenever it opened."""
+        """The stages that would not suffer if the gate stopped the robot whenever it opened."""
         if not self._cue:
             return ()
         netlist = self.unlocked.netlist

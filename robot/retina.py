@@ -277,8 +277,9 @@ def _read_tint(inputs: Floats, workspace: Record, reading: Record) -> None:
 @part
 def _height(plane: tuple[f32, f32, f32, f32], workspace: Record, lane: int) -> f32:
     channels = workspace.channels
-    height: f32 = plane[0] * channels[0, lane] + plane[1] * channels[1, lane]
-    height += plane[2] * channels[2, lane] + plane[3]
+    height: f32 = (plane[0] * channels[0, lane] + plane[1] * channels[1, lane]) + (
+        plane[2] * channels[2, lane] + plane[3]
+    )
     return height
 
 

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from controller.netlist import Netlist
 from controller.trace import follows_trace
 from evolve.job import Job
 from evolve.problem import FINAL, TRAINING, Trials
@@ -129,7 +130,10 @@ def test_a_robot_evolves_with_the_senses_it_has(tmp_path, capsys, robot, stages,
     assert [s.name for s in DEFAULT.stages if f"cannot do {s.name}" not in said] == stages
     finished = run_job(job, tmp_path)
     assert list(finished.results) == stages
-    assert len(job.problem().unlock(finished.netlist, "walls").netlist.inputs) == inputs_for_walls
+    assert (
+        len(job.problem().unlock(Netlist(inputs=(), outputs=()), "walls").netlist.inputs)
+        == inputs_for_walls
+    )
 
 
 def test_what_is_avoided_must_differ_from_the_floor_and_from_what_is_sought():
