@@ -24,7 +24,8 @@ class Candidates:
         """One candidate as a module that behaves the same, bit for bit."""
         neurons = tuple(
             neuron.replace(
-                parameters={
+                parameters=neuron.parameters
+                | {
                     parameter.name: parameter.from_number(number)
                     for parameter, number in zip(
                         NEURON_TYPES[neuron.type].parameters, short_decimals(row), strict=False

@@ -2,7 +2,8 @@
 
 In one tick each module, in order, makes all its updates; in one update each of its neurons runs
 once, in order. A port sums the links that hold for the whole tick and then those that carry pulses,
-each kind in the order of the Netlist.
+each kind in the order of the Netlist. Gases, and the ports of synchronous types, are summed before
+the update's first neuron runs.
 """
 
 from typing import NamedTuple
@@ -10,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from controller.candidates import Candidates
+from controller.diffusion import with_gas_links
 from controller.kernel import (
     LANES,
     ZERO,
     Floats,
+    Integers,
     Record,
     Records,
     f32,
@@ -23,7 +26,8 @@ from controller.kernel import (
     part,
 )
 from controller.neurons.catalogue import update_unit
-from controller.neurons.unit import lanes_of, unit_dtype
+from controller.neurons.noise import first_words
+from controller.neurons.unit import MAX_PARAMETERS, lanes_of, unit_dtype
 from controller.plan import FIRST_INPUT_ROW, SHARED, Plan
 
 
@@ -46,24 +50,33 @@ def start_network(plan: Plan, candidates: Candidates | None = None, lanes: int =
     """A network at rest. `candidates`, one for each lane, stand in for the plan's last module."""
     signals = new_records(np.dtype(f32), plan.row_count * lanes).reshape(-1, lanes)
     units = new_records(unit_dtype(lanes), len(plan.neurons))
-    units["parameters"] = plan.parameters[:, :, None]
+    units["parameters"] = plan.parameters[:, :MAX_PARAMETERS, None]
+    units["noise"] = first_words(plan.noise_keys[:, None])
     links, sums, lane_weights = plan.links, plan.sums, new_rows(0)
     if candidates is not None:
-        _, neuron_count, parameter_count = candidates.parameters.shape
+        parameters = candidates.parameters[..., :MAX_PARAMETERS]
+        _, neuron_count, parameter_count = parameters.shape
         newest = units["parameters"][len(units) - neuron_count :]
-        newest[:, :parameter_count] = candidates.parameters.transpose(1, 2, 0)
+        newest[:, :parameter_count] = parameters.transpose(1, 2, 0)
         links, sums, lane_weights = _links_in_use(plan, candidates.weights)
+    if plan.gas_nodes:
+        links, sums, lane_weights = with_gas_links(plan, candidates, links, sums, lane_weights)
     inputs = signals[FIRST_INPUT_ROW : FIRST_INPUT_ROW + plan.input_count]
     outputs = signals[plan.row_count - plan.output_count :]
     tables = links, sums, plan.neurons, plan.modules, plan.shifts
     return Network(signals, inputs, outputs, units, lane_weights, *tables)
 
 
-def run_network(plan: Plan, inputs: Floats, candidates: Candidates | None = None) -> Floats:
+def run_network(
+    plan: Plan, inputs: Floats, candidates: Candidates | None = None, seeds: Integers | None = None
+) -> Floats:
     """Outputs [tick, output, lane], from rest, for inputs [tick, input, lane] or, where all lanes
-    share them, [tick, input, 1]."""
+    share them, [tick, input, 1]. `seeds` give each lane noise of its own."""
     outputs = np.empty((len(inputs), plan.output_count, LANES), f32)
-    _think_through(start_network(plan, candidates), np.ascontiguousarray(inputs, f32), outputs)
+    network = start_network(plan, candidates)
+    if seeds is not None:
+        network.units["noise"] = first_words(plan.noise_keys[:, None], seeds)
+    _think_through(network, np.ascontiguousarray(inputs, f32), outputs)
     return outputs
 
 

@@ -5,18 +5,20 @@ a starting row plus a run of weighted links.
 """
 
 import itertools
+import zlib
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from controller.kernel import Floats, Integers, Records, f32
-from controller.netlist import Connection, Netlist
+from controller.netlist import Connection, Netlist, Neuron
 from controller.neurons.catalogue import NEURON_TYPES, TYPE_CODES
-from controller.neurons.unit import MAX_PARAMETERS
 
 ZERO_ROW, FIRST_INPUT_ROW = 0, 1
 SHARED = -1
+MOST_PARAMETERS = max(len(neuron_type.parameters) for neuron_type in NEURON_TYPES.values())
 
 
 def _table(*columns: str) -> np.dtype[np.void]:
@@ -29,6 +31,7 @@ SUM = _table("start_row", "target_row", "first_link", "end_link")
 NEURON = _table("code", "first_sum", "end_sum", "port_row", "pulse_row", "mean_row")
 MODULE = _table("updates", "first_sum", "end_sum", "first_neuron", "end_neuron")
 SHIFT = _table("source_row", "target_row")
+GAS_NODE = _table("neuron", "first_sum")  # it has a sum for each gas, which `diffusion` fills
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Plan:
     modules: Records
     shifts: Records  # delay lines, moved on after each tick
     parameters: Floats  # [neuron, parameter]
+    noise_keys: Integers  # from the ids, so that adding a module changes no other's noise
+    gas_nodes: tuple[Records, ...]  # of each module that has any
     input_count: int
     output_count: int
     row_count: int  # the outputs' come last
@@ -57,7 +62,8 @@ class _Planner:
         ids = [neuron.id for neuron in netlist.neurons]
         # For each source, the rows of its value now, one tick ago, and so on.
         self.history = {name: [next(self.new_rows)] for name in (*netlist.inputs, *ids)}
-        self.pulse_rows = {name: next(self.new_rows) for name in ids}
+        self.pulse_rows = {neuron.id: self._new_pulse_row(neuron) for neuron in netlist.neurons}
+        self.gas_sums: dict[str, int] = {}
         self.links: list[tuple[int, int]] = []  # source row, connection number
         self.sums: list[tuple[int, int, int, int]] = []
         self.pulsed: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
@@ -72,7 +78,7 @@ class _Planner:
             ports = [(n.id, port) for n in module.neurons for port in NEURON_TYPES[n.type].ports]
             steady_rows = {port: self._add_sum(ZERO_ROW, self.steady[port]) for port in ports}
             end_sum = len(self.sums)
-            neurons += [self._add_neuron(n.id, n.type, steady_rows) for n in module.neurons]
+            neurons += self._add_neurons(module.neurons, steady_rows)
             modules.append(
                 (module.updates_per_tick, first_sum, end_sum, first_neuron, len(neurons))
             )
@@ -88,6 +94,8 @@ class _Planner:
             modules=np.array(modules, MODULE),
             shifts=np.array(shifts[::-1], SHIFT),
             parameters=self._parameters(),
+            noise_keys=np.array([zlib.crc32(ascii(n).encode()) for n in self.pulse_rows], np.int64),
+            gas_nodes=self._gas_nodes(),
             input_count=len(self.netlist.inputs),
             output_count=len(self.netlist.outputs),
             row_count=next(self.new_rows),
@@ -115,19 +123,49 @@ class _Planner:
         self.links += links
         return row
 
-    def _add_neuron(
-        self, name: str, type_name: str, steady_rows: dict[tuple[str, str], int]
-    ) -> tuple[int, ...]:
-        first_sum = len(self.sums)
-        port_rows = [
-            self._add_sum(steady_rows[name, port], self.pulsed[name, port])
-            for port in NEURON_TYPES[type_name].ports
+    def _add_neurons(
+        self, neurons: Sequence[Neuron], steady_rows: dict[tuple[str, str], int]
+    ) -> list[tuple[int, ...]]:
+        """The first neuron's sums begin with the module's pass: gases and synchronous ports."""
+        first_sum, table = len(self.sums), []
+        early = {
+            neuron.id: self._add_ports(neuron, steady_rows)
+            for neuron in neurons
+            if NEURON_TYPES[neuron.type].synchronous
+        }
+        for neuron in neurons:
+            name = neuron.id
+            port_row = early[name] if name in early else self._add_ports(neuron, steady_rows)
+            rows = port_row, self.pulse_rows[name], self.history[name][0]
+            table.append((TYPE_CODES[neuron.type], first_sum, len(self.sums), *rows))
+            first_sum = len(self.sums)
+        return table
+
+    def _add_ports(self, neuron: Neuron, steady_rows: dict[tuple[str, str], int]) -> int:
+        name, neuron_type = neuron.id, NEURON_TYPES[neuron.type]
+        rows = [
+            self._add_sum(steady_rows[name, p], self.pulsed[name, p]) for p in neuron_type.ports
         ]
-        rows = port_rows[0], self.pulse_rows[name], self.history[name][0]
-        return TYPE_CODES[type_name], first_sum, len(self.sums), *rows
+        if neuron_type.gases:
+            self.gas_sums[name] = len(self.sums)
+        for _ in range(neuron_type.gases):
+            self._add_sum(ZERO_ROW, [])
+        return rows[0]
+
+    def _new_pulse_row(self, neuron: Neuron) -> int:
+        """What it emits of each gas lies in the rows that follow."""
+        return min(itertools.islice(self.new_rows, 1 + NEURON_TYPES[neuron.type].gases))
+
+    def _gas_nodes(self) -> tuple[Records, ...]:
+        numbers = {name: number for number, name in enumerate(self.pulse_rows)}
+        modules = (
+            [(numbers[n.id], self.gas_sums[n.id]) for n in module.neurons if n.id in self.gas_sums]
+            for module in self.netlist.modules
+        )
+        return tuple(np.array(nodes, GAS_NODE) for nodes in modules if nodes)
 
     def _parameters(self) -> Floats:
-        table = np.zeros((len(self.pulse_rows), MAX_PARAMETERS), f32)
+        table = np.zeros((len(self.pulse_rows), MOST_PARAMETERS), f32)
         for row, neuron in zip(table, self.netlist.neurons, strict=True):
             numbers = neuron.numbers()
             row[: len(numbers)] = numbers

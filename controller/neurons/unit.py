@@ -10,9 +10,12 @@ MAX_PARAMETERS, MAX_STATE = 8, 4
 
 
 def unit_dtype(lanes: int) -> np.dtype[np.void]:
-    """A type's kernel names the rows of `parameters` and `state`. State starts at zero."""
+    """A type's kernel names the rows of `parameters` and `state`. State starts at zero.
+
+    A type's parameters past MAX_PARAMETERS only lay out a module, and no kernel reads them.
+    """
     shapes = {"parameters": (MAX_PARAMETERS, lanes), "state": (MAX_STATE, lanes)}
-    return np.dtype([(name, f32, shape) for name, shape in shapes.items()])
+    return np.dtype([*((n, f32, shape) for n, shape in shapes.items()), ("noise", "u4", (lanes,))])
 
 
 @part
@@ -59,6 +62,11 @@ class NeuronType:
     parameters: tuple[Parameter, ...]
     updates_per_tick: int  # the clock rate that suits it
     ports: tuple[str, ...] = ("input",)
+    synchronous: bool = False  # its ports are summed before any unit of the module is updated
+    gases: int = 0  # how many it senses and may emit
+
+
+PLACE = Parameter("x", 0, 1, 0.5), Parameter("y", 0, 1, 0.5)
 
 
 @part
