@@ -14,7 +14,6 @@ from controller.candidates import Candidates
 from controller.diffusion import with_gas_links
 from controller.kernel import (
     LANES,
-    ZERO,
     Floats,
     Integers,
     Record,
@@ -27,8 +26,9 @@ from controller.kernel import (
 )
 from controller.neurons.catalogue import update_unit
 from controller.neurons.noise import first_words
-from controller.neurons.unit import MAX_PARAMETERS, lanes_of, unit_dtype
+from controller.neurons.unit import MAX_PARAMETERS, unit_dtype
 from controller.plan import FIRST_INPUT_ROW, SHARED, Plan
+from controller.rows import Row, get_row, set_row
 
 
 class Network(NamedTuple):
@@ -97,33 +97,24 @@ def _links_in_use(plan: Plan, weights: Floats) -> tuple[Records, Records, Floats
 
 
 @part
-def _lanes(network: Network) -> int:
-    return lanes_of(network.units[0])  # which reads no memory, so needs no unit to be there
-
-
-@part
-def _copy_row(network: Network, source_row: int, target_row: int) -> None:
-    signals = network.signals
-    for lane in range(_lanes(network)):
-        signals[target_row, lane] = signals[source_row, lane] + ZERO  # or it becomes a slow call
+def _row(network: Network, rows: Floats, index: int) -> Row:
+    return get_row(rows, index, network.units[0])  # which reads no unit, so needs none to be there
 
 
 @part
 def _add_up(network: Network, first_sum: np.uint32, end_sum: np.uint32) -> None:
-    signals, lane_weights = network.signals, network.lane_weights
+    signals = network.signals
     for index in range(first_sum, end_sum):
-        total = network.sums[index]
-        target_row = total.target_row
-        _copy_row(network, total.start_row, target_row)
-        for number in range(total.first_link, total.end_link):
+        wanted = network.sums[index]
+        total = _row(network, signals, wanted.start_row)
+        for number in range(wanted.first_link, wanted.end_link):
             link = network.links[number]
-            source_row, weight, row = link.source_row, link.weight, link.lane_weights
-            if row == SHARED:
-                for lane in range(_lanes(network)):
-                    signals[target_row, lane] += weight * signals[source_row, lane]
+            source = _row(network, signals, link.source_row)
+            if link.lane_weights == SHARED:
+                total = total + link.weight * source
             else:
-                for lane in range(_lanes(network)):
-                    signals[target_row, lane] += lane_weights[row, lane] * signals[source_row, lane]
+                total = total + _row(network, network.lane_weights, link.lane_weights) * source
+        set_row(signals, wanted.target_row, total)
 
 
 @part
@@ -138,9 +129,8 @@ def _run_module(network: Network, module: Record) -> None:
             pulse_row, mean_row = neuron.pulse_row, neuron.mean_row
             _add_up(network, neuron.first_sum, neuron.end_sum)
             update_unit(neuron.code, network.units[index], signals, neuron.port_row, pulse_row)
-            for lane in range(_lanes(network)):
-                so_far = keep * signals[mean_row, lane]
-                signals[mean_row, lane] = so_far + share * signals[pulse_row, lane]
+            so_far = keep * _row(network, signals, mean_row)
+            set_row(signals, mean_row, so_far + share * _row(network, signals, pulse_row))
 
 
 @kernel
@@ -152,7 +142,7 @@ def think(network: Network) -> None:
     _add_up(network, np.uint32(end_sum - len(network.outputs)), end_sum)
     for index in range(len(network.shifts)):
         shift = network.shifts[index]
-        _copy_row(network, shift.source_row, shift.target_row)
+        set_row(network.signals, shift.target_row, _row(network, network.signals, shift.source_row))
 
 
 @kernel

@@ -18,6 +18,7 @@ from controller.neurons.catalogue import NEURON_TYPES, TYPE_CODES
 
 ZERO_ROW, FIRST_INPUT_ROW = 0, 1
 SHARED = -1
+Port = tuple[str, str]  # a neuron or an output, and its port
 MOST_PARAMETERS = max(len(neuron_type.parameters) for neuron_type in NEURON_TYPES.values())
 
 
@@ -63,11 +64,16 @@ class _Planner:
         # For each source, the rows of its value now, one tick ago, and so on.
         self.history = {name: [next(self.new_rows)] for name in (*netlist.inputs, *ids)}
         self.pulse_rows = {neuron.id: self._new_pulse_row(neuron) for neuron in netlist.neurons}
+        self.port_rows = {
+            (neuron.id, port): row
+            for neuron in netlist.neurons
+            for port, row in self._new_port_rows(neuron).items()
+        }
         self.gas_sums: dict[str, int] = {}
         self.links: list[tuple[int, int]] = []  # source row, connection number
         self.sums: list[tuple[int, int, int, int]] = []
-        self.pulsed: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
-        self.steady: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+        self.pulsed: dict[Port, list[tuple[int, int]]] = defaultdict(list)
+        self.steady: dict[Port, list[tuple[int, int]]] = defaultdict(list)
 
     def plan(self) -> Plan:
         self._sort_connections()
@@ -76,14 +82,14 @@ class _Planner:
         for module in self.netlist.modules:
             first_sum, first_neuron = len(self.sums), len(neurons)
             ports = [(n.id, port) for n in module.neurons for port in NEURON_TYPES[n.type].ports]
-            steady_rows = {port: self._add_sum(ZERO_ROW, self.steady[port]) for port in ports}
+            steady_rows = {port: self._add_steady_sum(port) for port in ports}
             end_sum = len(self.sums)
             neurons += self._add_neurons(module.neurons, steady_rows)
             modules.append(
                 (module.updates_per_tick, first_sum, end_sum, first_neuron, len(neurons))
             )
         for output in self.netlist.outputs:
-            self._add_sum(ZERO_ROW, self.steady[output, "input"])
+            self._add_sum(ZERO_ROW, next(self.new_rows), self.steady[output, "input"])
         links = [(row, self.connections[number].weight, SHARED) for row, number in self.links]
         shifts = [pair for rows in self.history.values() for pair in itertools.pairwise(rows)]
         return Plan(
@@ -117,17 +123,24 @@ class _Planner:
             rows.append(next(self.new_rows))
         return rows[link.delay_ticks]
 
-    def _add_sum(self, start_row: int, links: list[tuple[int, int]]) -> int:
-        row = next(self.new_rows)
+    def _add_sum(self, start_row: int, row: int, links: list[tuple[int, int]]) -> None:
         self.sums.append((start_row, row, len(self.links), len(self.links) + len(links)))
         self.links += links
+
+    def _add_steady_sum(self, port: Port) -> int:
+        """Where no pulses are added to it, it goes straight to the port."""
+        if not self.steady[port]:
+            return ZERO_ROW
+        row = next(self.new_rows) if self.pulsed[port] else self.port_rows[port]
+        self._add_sum(ZERO_ROW, row, self.steady[port])
         return row
 
     def _add_neurons(
-        self, neurons: Sequence[Neuron], steady_rows: dict[tuple[str, str], int]
+        self, neurons: Sequence[Neuron], steady_rows: dict[Port, int]
     ) -> list[tuple[int, ...]]:
         """The first neuron's sums begin with the module's pass: gases and synchronous ports."""
-        first_sum, table = len(self.sums), []
+        first_sum = len(self.sums)
+        table: list[tuple[int, ...]] = []
         early = {
             neuron.id: self._add_ports(neuron, steady_rows)
             for neuron in neurons
@@ -141,16 +154,23 @@ class _Planner:
             first_sum = len(self.sums)
         return table
 
-    def _add_ports(self, neuron: Neuron, steady_rows: dict[tuple[str, str], int]) -> int:
+    def _add_ports(self, neuron: Neuron, steady_rows: dict[Port, int]) -> int:
         name, neuron_type = neuron.id, NEURON_TYPES[neuron.type]
-        rows = [
-            self._add_sum(steady_rows[name, p], self.pulsed[name, p]) for p in neuron_type.ports
-        ]
+        ports = [(name, port) for port in neuron_type.ports]
+        for port in ports:
+            if self.pulsed[port]:
+                self._add_sum(steady_rows[port], self.port_rows[port], self.pulsed[port])
         if neuron_type.gases:
             self.gas_sums[name] = len(self.sums)
-        for _ in range(neuron_type.gases):
-            self._add_sum(ZERO_ROW, [])
-        return rows[0]
+        for gas in range(neuron_type.gases):
+            self._add_sum(ZERO_ROW, self.port_rows[ports[-1]] + 1 + gas, [])
+        return self.port_rows[ports[0]]
+
+    def _new_port_rows(self, neuron: Neuron) -> dict[str, int]:
+        """What it senses of each gas lies in the rows that follow."""
+        neuron_type = NEURON_TYPES[neuron.type]
+        rows = list(itertools.islice(self.new_rows, len(neuron_type.ports) + neuron_type.gases))
+        return dict(zip(neuron_type.ports, rows, strict=False))
 
     def _new_pulse_row(self, neuron: Neuron) -> int:
         """What it emits of each gas lies in the rows that follow."""
