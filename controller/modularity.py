@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 
@@ -39,7 +39,7 @@ def communities(graph: nx.Graph[str]) -> Communities:
     A graph too large for that is divided by the Louvain method, which maximises the same measure.
     """
     names = list(graph)
-    numbered = nx.convert_node_labels_to_integers(graph)  # sets of numbers have a fixed order
+    numbered = _numbered(graph)
     linked_count = len(graph) - nx.number_of_isolates(graph)
     if linked_count * graph.number_of_edges() ** 2 > MOST_NEWMAN_GIRVAN_WORK:
         method, division = LOUVAIN, nx.community.louvain_communities(numbered, None, seed=0)
@@ -54,7 +54,12 @@ def modularity(graph: nx.Graph[str], groups: Iterable[Iterable[str]]) -> float:
     """Q of a given division: the share of links within groups, less that expected by chance."""
     numbers = {name: number for number, name in enumerate(graph)}
     division = [{numbers[name] for name in group} for group in groups]
-    return _modularity(nx.convert_node_labels_to_integers(graph), division)
+    return _modularity(_numbered(graph), division)
+
+
+def _numbered(graph: nx.Graph[Any]) -> nx.Graph[int]:
+    """Sets of numbers have the same order in every process, and sets of names do not."""
+    return nx.convert_node_labels_to_integers(graph)
 
 
 def _newman_girvan(graph: nx.Graph[int]) -> list[set[int]]:

@@ -22,7 +22,7 @@ from typing import Any, TypeVar
 
 from controller.documents import BadInputError
 
-PATIENCE_S = 10.0  # for the scheduler to answer, and then for its first worker
+ANSWER_S, FIRST_WORKER_S = 5.0, 15.0  # how long a scheduler is given for each
 DASK = "dask[distributed]>=2024.8"
 COMPUTING_PACKAGES = ("controller", "robot", "sim", "evolve")
 
@@ -76,7 +76,7 @@ def _cluster(address: str) -> Iterator[Submit]:
 
     where = f"--scheduler {address}"
     try:
-        client = Client(address, timeout=PATIENCE_S, set_as_default=False)
+        client = Client(address, timeout=ANSWER_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BadInputError(f"{where}: no Dask scheduler answers there: {error}") from None
     with client:
@@ -92,7 +92,7 @@ def _cluster(address: str) -> Iterator[Submit]:
 
 def _inspect(client: Any, where: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=PATIENCE_S)
+        client.wait_for_workers(1, timeout=FIRST_WORKER_S)
     except TimeoutError:
         raise BadInputError(f"{where}: has no workers; start some with `dask worker`") from None
     for worker, release in client.run(_release, on_error="return").items():

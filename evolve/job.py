@@ -9,6 +9,7 @@ from controller.documents import Document, Versioned
 from controller.netlist import Netlist
 from controller.trace import with_trace
 from evolve.driving import Driving
+from evolve.growth import Growth
 from evolve.imitation import Imitation
 from evolve.lessons import Lessons
 from evolve.problem import Problem
@@ -19,12 +20,28 @@ from robot.retina import Retina, parse_size
 from sim.looks.looks import Looks
 
 
+class Ancestor(Document):
+    """An earlier run, whose modules were kept up to the end of one stage."""
+
+    seed: int
+    last_stage: str
+
+
+class Start(Document):
+    """Frozen modules to grow from, and how many of the schedule's stages they have been through."""
+
+    netlist: Netlist
+    stages_done: NonNegativeInt
+    ancestors: tuple[Ancestor, ...] = ()
+
+
 class Origin(Document):
     """A Netlist's `origin` section: enough to score it again wherever it goes."""
 
     trike_version: str
     seed: int
     recordings: tuple[str, ...]  # their hashes
+    ancestors: tuple[Ancestor, ...] = ()  # the oldest first
     stages: tuple[str, ...]  # those that growth has been through
     schedule: Schedule
     looks: Looks
@@ -45,6 +62,12 @@ class Job(Versioned):
     camera_settings: dict[str, Any] = Field(default_factory=dict)
     looks: Looks = Looks()
     lessons: Lessons | None = None
+    start: Start | None = None
+
+    def first_state(self) -> Growth:
+        if self.start is None:
+            return Growth()
+        return Growth(netlist=self.start.netlist, stages_done=self.start.stages_done)
 
     def problem(self, threads: int | None = None) -> Problem:
         body = Embodiment(
@@ -61,6 +84,7 @@ class Job(Versioned):
             trike_version=version("trike"),
             seed=self.seed,
             recordings=self.recordings,
+            ancestors=self.start.ancestors if self.start else (),
             stages=stages,
             schedule=self.schedule,
             looks=self.looks,

@@ -13,6 +13,7 @@ from evolve.job import Job
 from evolve.problem import FINAL, Problem, Trials
 
 JOB_FILE, CHECKPOINT_FILE, NETLIST_FILE = "job.json", "checkpoint.json", "netlist.json"
+STAGES_FOLDER = "stages"
 FINAL_TRIALS = 512
 
 
@@ -28,6 +29,34 @@ class Finished(NamedTuple):
     out_of_neurons: bool
 
 
+class Run:
+    """Keeps each state of one job's growth in a folder, wherever the state was computed."""
+
+    def __init__(self, job: Job, folder: Path, problem: Problem, until: str | None) -> None:
+        self.job, self.folder, self._stages = job, folder, problem.stages
+        self.stage_count = stage_count(job, problem, until)
+        checkpoint = folder / CHECKPOINT_FILE
+        self.state = Growth.read_json(checkpoint) if checkpoint.exists() else job.first_state()
+        if field := Grower(problem, job.schedule.search_for, job.seed).misfit(self.state):
+            raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
+        if not (folder / JOB_FILE).exists():
+            write_atomically(folder / JOB_FILE, job.model_dump_json())
+
+    @property
+    def is_over(self) -> bool:
+        return self.state.stages_done >= self.stage_count or self.state.out_of_neurons
+
+    @property
+    def reached(self) -> tuple[str, ...]:
+        return tuple(self._stages[: self.state.stages_done + self.state.out_of_neurons])
+
+    def keep(self, state: Growth) -> None:
+        before, self.state = self.state, state
+        if state.stages_done > before.stages_done or state.out_of_neurons:
+            _save_stage(self.job.publish(state.netlist, self.reached), self.folder)
+        write_atomically(self.folder / CHECKPOINT_FILE, state.model_dump_json())
+
+
 def run_job(
     job: Job,
     folder: Path,
@@ -37,24 +66,21 @@ def run_job(
 ) -> Finished:
     """Grow from the folder's checkpoint, if it has one, to the end of the stage `until`."""
     problem = job.problem(threads)
-    stage_count = len(stages_until(problem.stages, until))
-    if not (folder / JOB_FILE).exists():
-        write_atomically(folder / JOB_FILE, job.model_dump_json())
-    checkpoint = folder / CHECKPOINT_FILE
-    state = Growth.read_json(checkpoint) if checkpoint.exists() else Growth()
+    run = Run(job, folder, problem, until)
     grower = Grower(problem, job.schedule.search_for, job.seed, show)
-    if field := grower.misfit(state):
-        raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
-    for after in grower.grow(state, stage_count):
-        if after.stages_done > state.stages_done or after.out_of_neurons:
-            _save_stage(job.publish(after.netlist, _reached(problem, after)), folder)
-        write_atomically(checkpoint, after.model_dump_json())
-        state = after
-    stages = _reached(problem, state)
-    netlist = job.publish(state.netlist, stages)
+    for state in grower.grow(run.state, run.stage_count):
+        run.keep(state)
+    netlist = job.publish(run.state.netlist, run.reached)
     netlist.save(folder / NETLIST_FILE)
-    results = final_results(problem, netlist, stages, FINAL_TRIALS)
-    return Finished(netlist, results, state.steps, state.out_of_neurons)
+    results = final_results(problem, netlist, run.reached, FINAL_TRIALS)
+    return Finished(netlist, results, run.state.steps, run.state.out_of_neurons)
+
+
+def stage_count(job: Job, problem: Problem, until: str | None) -> int:
+    count = len(stages_until(problem.stages, until))
+    if job.start and count <= job.start.stages_done:
+        raise BadInputError(f"--until: the Netlist to start from has already been through {until}")
+    return count
 
 
 def stages_until(stages: Sequence[str], until: str | None) -> Sequence[str]:
@@ -72,14 +98,10 @@ def final_results(
     return {name: Result(float(score.success[0]), score.trials) for name, score in scores.items()}
 
 
-def _reached(problem: Problem, state: Growth) -> tuple[str, ...]:
-    return tuple(problem.stages[: state.stages_done + state.out_of_neurons])
-
-
 def _save_stage(netlist: Netlist, folder: Path) -> None:
     stages = netlist.origin["stages"]
     with blaming(folder):
-        (folder / "stages").mkdir(exist_ok=True)
+        (folder / STAGES_FOLDER).mkdir(exist_ok=True)
     name = re.sub(r"\W+", "-", stages[-1])[:60]
-    netlist.save(folder / "stages" / f"{len(stages):02}-{name}.json")
+    netlist.save(folder / STAGES_FOLDER / f"{len(stages):02}-{name}.json")
     netlist.save(folder / NETLIST_FILE)

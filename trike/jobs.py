@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from controller.documents import BadInputError
+from evolve.continuing import origin_of, require_fit, start_from
 from evolve.job import Job
 from evolve.lessons import read_lessons
 from evolve.schedule import Imitate, Schedule, opposed_surfaces, read_schedule
 from robot.description import Robot
+from robot.embodiment import read_netlist
 from robot.recordings import Recording, Skipped
 from sim.looks.builtin import unrecorded
 from sim.looks.extraction import survey_recordings
@@ -54,7 +56,43 @@ def make_job(schedule: Schedule, robot: Robot, recordings: Sequence[Recording], 
         _name_skipped(skipped)
         return Job.model_validate(job | {"lessons": lessons})
     _say_what_it_cannot_do(schedule, robot)
-    return Job.model_validate(job | {"looks": _looks(schedule, robot, recordings)})
+    return Job.model_validate(job | {"looks": _looks(schedule, robot, recordings, Looks())})
+
+
+def continuing_job(
+    netlist_file: Path,
+    after: str | None,
+    schedule: Schedule | None,
+    recordings: Sequence[Recording],
+    seed: int,
+) -> Job:
+    """The body and camera settings are the Netlist's, and so is whatever else is not named."""
+    netlist, body = read_netlist(netlist_file)
+    origin = origin_of(netlist, netlist_file)
+    schedule = schedule or (origin.schedule if origin else read_schedule("default"))
+    start = start_from(netlist, netlist_file, after, schedule)
+    recorded = [recording for recording in recordings if recording.camera_settings]
+    settings = body.camera_settings or (recorded[0].camera_settings if recorded else {})
+    for recording in recorded:
+        if body.camera_settings not in ({}, recording.camera_settings):
+            raise BadInputError(
+                f"{recording.path}: camera_settings: are not those of {netlist_file}, whose "
+                "modules would see other pictures; record with --like its first recording"
+            )
+    progress.print(f"Robot: the one in {netlist_file}")
+    _say_what_it_cannot_do(schedule, body.description)
+    hashes = [*(origin.recordings if origin else ()), *(one.content_hash for one in recordings)]
+    job = Job(
+        schedule=schedule,
+        robot=body.description,
+        seed=seed,
+        recordings=tuple(dict.fromkeys(hashes)),
+        camera_settings=settings,
+        looks=_looks(schedule, body.description, recordings, origin.looks if origin else Looks()),
+        start=start,
+    )
+    require_fit(job, netlist_file)
+    return job
 
 
 def _say_what_it_cannot_do(schedule: Schedule, robot: Robot) -> None:
@@ -65,15 +103,20 @@ def _say_what_it_cannot_do(schedule: Schedule, robot: Robot) -> None:
         raise BadInputError("schedule: stages: this robot can do none of them")
 
 
-def _looks(schedule: Schedule, robot: Robot, recordings: Sequence[Recording]) -> Looks:
-    looks, steps = Looks(), schedule.within_reach(robot)
+def _looks(
+    schedule: Schedule, robot: Robot, recordings: Sequence[Recording], looks: Looks
+) -> Looks:
+    """What the recordings show, and `looks` for the rest."""
+    steps = schedule.within_reach(robot)
     surfaces = list(dict.fromkeys(surface for step in steps for surface in step.surfaces))
     if recordings:
         survey = survey_recordings(recordings, robot)
         _name_skipped(survey.skipped)
         if faults := survey.faults_among(surfaces):
             raise BadInputError(faults[0])
-        looks = survey.looks
+        new = survey.looks
+        backgrounds = looks.backgrounds if new.backgrounds is None else new.backgrounds
+        looks = new.replace(backgrounds=backgrounds, surfaces=looks.surfaces | new.surfaces)
     require_distinguishable(looks, opposed_surfaces(steps))
     if missing := unrecorded(looks, surfaces):
         progress.print(f"Not recorded, so given a built-in look: {', '.join(missing)}")

@@ -28,7 +28,7 @@ class RunFolder:
                 f"{path}: has no {JOB_FILE}; name the folder of `trike evolve` or `trike demo`"
             )
         job, checkpoint = Job.read_json(path / JOB_FILE), path / CHECKPOINT_FILE
-        growth = Growth.read_json(checkpoint) if checkpoint.exists() else Growth()
+        growth = Growth.read_json(checkpoint) if checkpoint.exists() else job.first_state()
         problem = job.problem()
         if field := Grower(problem, job.schedule.search_for, job.seed).misfit(growth):
             raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
