@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 
 from controller.netlist import Netlist
+from controller.neurons.gas import gas_links
 
 NEWMAN_GIRVAN, LOUVAIN = "Newman-Girvan", "Louvain"
 # Newman-Girvan takes time in proportion to nodes x links x links: about 3 s at this many.
@@ -31,6 +32,15 @@ def electrical_graph(netlist: Netlist) -> nx.Graph[str]:
     for link in netlist.connections:
         net_weights[link.source, link.target, link.port, link.delay_ticks] += link.weight
     return _graph(netlist, (route[:2] for route, weight in net_weights.items() if weight))
+
+
+def gas_graph(netlist: Netlist) -> nx.Graph[str]:
+    """Any influence at all makes a link."""
+    return _graph(netlist, (link for module in netlist.modules for link in gas_links(module)))
+
+
+def combined_graph(netlist: Netlist) -> nx.Graph[str]:
+    return nx.compose(electrical_graph(netlist), gas_graph(netlist))
 
 
 def communities(graph: nx.Graph[str]) -> Communities:

@@ -17,6 +17,7 @@ from trike.commands.record import record
 from trike.commands.recordings import recordings
 from trike.commands.replay import replay
 from trike.commands.report import report
+from trike.commands.show import show
 from trike.commands.virtual import virtual
 from trike.terminal import explaining_errors
 
@@ -27,6 +28,7 @@ COMMANDS: list[Callable[..., None]] = [
     recordings,
     evolve,
     evaluate,
+    show,
     report,
     deploy,
     replay,

@@ -3,7 +3,7 @@ import itertools
 import networkx as nx
 import pytest
 
-from controller.modularity import communities, electrical_graph, modularity
+from controller.modularity import combined_graph, communities, electrical_graph, gas_graph, modularity
 from controller.netlist import Connection, Module, Netlist, Neuron
 
 
@@ -36,6 +36,25 @@ def test_only_links_with_an_effect_between_two_neurons_count():
     graph = electrical_graph(netlist)
     assert list(graph) == list("abcd")
     assert links_of(graph) == {"bc", "cd"}
+
+
+def test_gas_links_an_emitter_to_the_nodes_in_its_cloud_and_its_module():
+    def node(name, x, kind="gasnet", **parameters):
+        return Neuron(id=name, type=kind, parameters={"x": x, "y": 0.5, **parameters})
+
+    emits = {"trigger": "output", "gas_radius": 0.2}
+    nodes = [node("a", 0, **emits), node("b", 0.1), node("c", 0.25), node("d", 0.9)]
+    nodes.append(node("p", 0.35, "plexus", cloud_x=1, cloud_y=0.5, **emits))
+    wires = [Connection(source=source, target="b", weight=1) for source in "ac"]
+    netlist = Netlist(
+        inputs=[],
+        outputs=[],
+        fixed=[Module(name="first", neurons=nodes, connections=wires)],
+        newest=Module(name="second", neurons=[node("e", 0.05)], connections=[]),
+    )
+    assert links_of(gas_graph(netlist)) == {"ab", "dp"}
+    assert links_of(combined_graph(netlist)) == {"ab", "bc", "dp"}
+    assert list(combined_graph(netlist)) == list("abcdpe")
 
 
 def test_the_uncut_graph_may_be_the_best_division():

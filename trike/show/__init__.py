@@ -1,0 +1,1 @@
+"""`trike show`: the structure of any Netlist, as tables, pictures and graph files."""
