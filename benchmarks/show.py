@@ -14,7 +14,13 @@ from pathlib import Path
 from controller.netlist import Connection, Module, Netlist, Neuron
 
 LINKS_A_NEURON = 10
-CASES = [("abn", 10, 10), ("abn", 100, 10), ("abn", 1, 1000), ("gasnet", 20, 50), ("plexus", 1, 1000)]
+CASES = [
+    ("abn", 10, 10),
+    ("abn", 100, 10),
+    ("abn", 1, 1000),
+    ("gasnet", 20, 50),
+    ("plexus", 1, 1000),
+]
 
 
 def random_netlist(kind: str, module_count: int, size: int) -> Netlist:

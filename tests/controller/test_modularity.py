@@ -3,7 +3,13 @@ import itertools
 import networkx as nx
 import pytest
 
-from controller.modularity import combined_graph, communities, electrical_graph, gas_graph, modularity
+from controller.modularity import (
+    combined_graph,
+    communities,
+    electrical_graph,
+    gas_graph,
+    modularity,
+)
 from controller.netlist import Connection, Module, Netlist, Neuron
 
 

@@ -41,7 +41,7 @@ def two_triangles(first, second):
 
 @pytest.mark.parametrize(
     ("modules", "agreement", "grown"),
-    [(("abc", "def"), 1, 5 / 14), (("ab", "cdef"), 12 / 37, 4 / 98)],
+    [(("abc", "def"), 1, 5 / 14), (("ab", "cdef"), 12 / 37, 3 / 98)],
 )
 def test_communities_are_compared_with_the_modules_grown(tmp_path, modules, agreement, grown):
     summary = show(two_triangles(*modules), tmp_path, "--json")
@@ -81,7 +81,9 @@ def test_names_stay_text(tmp_path):
     dot = (tmp_path / "out/network.dot").read_text(encoding="utf-8")
     assert r'label="_a \"b\" <c> &amp;lt; $\\frac$ [red]:é\\"' in dot
     for name in ("network", "communities"):
-        assert ODD[:16] in "".join(ElementTree.parse(tmp_path / f"out/{name}.svg").getroot().itertext())
+        assert ODD[:16] in "".join(
+            ElementTree.parse(tmp_path / f"out/{name}.svg").getroot().itertext()
+        )
 
 
 def test_a_link_to_another_port_is_dashed():

@@ -82,7 +82,9 @@ def draw_links(
         ]
         lines = LineCollection(
             [path for path, _ in chosen],
-            colors=[EXCITES if min(w) >= 0 else INHIBITS if max(w) <= 0 else MIXED for _, w in chosen],
+            colors=[
+                EXCITES if min(w) >= 0 else INHIBITS if max(w) <= 0 else MIXED for _, w in chosen
+            ],
             linewidths=[min(0.3 + 0.4 * math.hypot(*w), 3) for _, w in chosen],
             linestyles="solid" if to_input else [OTHER_PORT],
             alpha=max((0.6 if to_input else 0.9) / crowding, 0.03),

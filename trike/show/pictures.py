@@ -78,7 +78,9 @@ def _communities_plot(structure: Structure) -> Figure:
     ring = max(widths.sum() / 5, widths[0] * 0.6) * (len(radii) > 1)
     centres = ring * np.exp(1j * angles)
     places: dict[str, Point] = {}
-    for number, (group, centre, radius) in enumerate(zip(found.groups, centres, radii, strict=True)):
+    for number, (group, centre, radius) in enumerate(
+        zip(found.groups, centres, radii, strict=True)
+    ):
         ranks = np.arange(len(group))  # along a sunflower's spiral, which fills a disc evenly
         spots = centre + np.sqrt(ranks + 0.5 * (len(group) > 1)) * np.exp(1j * GOLDEN_ANGLE * ranks)
         places |= {name: (spot.real, spot.imag) for name, spot in zip(group, spots, strict=True)}
@@ -117,7 +119,11 @@ def _planes_plot(netlist: Netlist, modules: Sequence[Module], colours: Mapping[s
     figure.subplots_adjust(0.02, 0.8 / figure.get_figheight(), 0.98, 0.96, 0.05, 0.12)
     gases: set[int] = set()
     for number, module in enumerate(shown, 1):
-        axes, places, found = figure.add_subplot(rows, columns, number), places_in(module), clouds(module)
+        axes, places, found = (
+            figure.add_subplot(rows, columns, number),
+            places_in(module),
+            clouds(module),
+        )
         gases |= {cloud.gas for cloud in found}
         tints = [GAS_COLOURS[cloud.gas] for cloud in found]
         discs = [Circle((cloud.x, cloud.y), cloud.radius) for cloud in found]
@@ -125,7 +131,7 @@ def _planes_plot(netlist: Netlist, modules: Sequence[Module], colours: Mapping[s
         axes.add_collection(PatchCollection(discs, color=tints, alpha=faint, zorder=0))
         stalks = [[places[cloud.emitter], (cloud.x, cloud.y)] for cloud in found]
         axes.add_collection(LineCollection(stalks, colors=tints, linestyles=":", zorder=0.5))
-        axes.scatter([c.x for c in found], [c.y for c in found], 220, tints, "+", zorder=0.5)
+        axes.scatter([c.x for c in found], [c.y for c in found], 220, tints, marker="+", zorder=0.5)
         _draw_network(axes, netlist.replace(fixed=(), newest=module), places, colours)
         axes.set(xlim=(-0.07, 1.07), ylim=(-0.07, 1.07), aspect="equal", xticks=[], yticks=[])
         axes.set_title(label(module.name))
@@ -169,7 +175,9 @@ def _link_keys(netlist: Netlist) -> list[Artist]:
         Line2D([], [], color=INHIBITS, label="inhibits"),
     ]
     if ports := sorted({link.port for link in netlist.connections} - {"input"}):
-        keys.append(Line2D([], [], color="0.3", linestyle=OTHER_PORT, label=f"to {', '.join(ports)}"))
+        keys.append(
+            Line2D([], [], color="0.3", linestyle=OTHER_PORT, label=f"to {', '.join(ports)}")
+        )
     return keys
 
 
