@@ -9,7 +9,7 @@ from controller.netlist import Netlist
 from evolve.job import Ancestor, Job, Origin, Start
 from evolve.schedule import Schedule, Step
 from robot.embodiment import Embodiment
-from robot.retina import Retina
+from robot.retina import Level, Retina, Tint
 
 
 def origin_of(netlist: Netlist, source: Path) -> Origin | None:
@@ -66,13 +66,22 @@ def require_fit(job: Job, source: Path) -> None:
 
 
 def _cut(netlist: Netlist, source: Path, later: Sequence[str], done: Sequence[Step]) -> Netlist:
-    """Without the modules of `later` stages, nor the retina levels that only they needed."""
+    """Without the modules of `later` stages, nor the levels and tints that only they needed."""
     body = Embodiment.of(netlist, source)
     modules = list(itertools.takewhile(lambda module: module.stage not in later, netlist.modules))
     read = {link.source for module in modules for link in module.connections}
     unlocked = {ability for step in done for ability in step.abilities(body.description)}
+    cues = {step.cue for step in done}
+
+    def needed_tints(level: Level) -> tuple[Tint, ...]:
+        return tuple(
+            tint
+            for tint in level.tints
+            if tint.name in cues or not read.isdisjoint(level.tint_names(tint.name))
+        )
+
     levels = tuple(
-        level
+        level.replace(tints=needed_tints(level))
         for level in body.retina.levels
         if f"{level.columns}x{level.rows}" in unlocked or not read.isdisjoint(level.input_names)
     )

@@ -6,10 +6,10 @@ import pytest
 
 from evolve.job import Job
 from evolve.schedule import read_schedule
-from robot.embodiment import read_netlist
+from robot.embodiment import Embodiment, read_netlist
 from robot.recordings import open_recording
 from tests.evolve.tiny import FIND, GO, ROAM, evolve, refusal, write_schedule
-from trike import stand_in
+from trike import jobs, stand_in
 from trike.report.run_folder import RunFolder
 
 
@@ -65,6 +65,22 @@ def test_a_longer_schedule_leaves_the_modules_and_what_they_see_alone(first, tmp
         evolve("--from", out / "netlist.json", "--after", after, "--out", tmp_path / after)
         ancestors = read_netlist(tmp_path / after / "netlist.json")[0].origin["ancestors"]
         assert ancestors == [{"seed": 0, "last_stage": after}]
+
+
+def test_cutting_back_drops_a_tint_that_only_later_modules_read(first, tmp_path):
+    def tint(content):
+        planes = [[1, 0, 0, 0]] * 2
+        tints = [{"name": name, "planes": planes} for name in ("read", "spare")]
+        content["robot"]["retina"]["levels"][0]["tints"] = tints
+        content["inputs"].append("1x1.r0c0.read-tint")
+        content["trace"] = None
+        link = {"source": content["inputs"][-1], "target": "drive", "weight": 1}
+        (content["fixed"] or [content["newest"]])[0]["connections"].append(link)
+
+    source = altered(first / "netlist.json", tmp_path / "old.json", tint)
+    job = jobs.continuing_job(source, "go", None, [], 0)
+    (level,) = Embodiment.of(job.start.netlist).retina.levels
+    assert [tint.name for tint in level.tints] == ["read"]
 
 
 def test_a_netlist_written_by_hand_is_kept_through_the_whole_schedule(first, tmp_path):

@@ -142,7 +142,8 @@ class Report:
         self._section(
             "Network",
             "Blue links excite and red ones inhibit; a grey one bundles pixels of both signs. "
-            "Between neurons, links run down on the right and up on the left.",
+            "Between neurons, links run down on the right and up on the left. "
+            "A dashed one goes to a port other than the input, as a gate's does.",
         )
         self._plot("network", network_plot(self._run.netlist))
         self._table("modules", scores.modules_table(self._run))
