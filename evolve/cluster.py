@@ -6,6 +6,7 @@ A function must be importable by its name, and must not rely on any file.
 import functools
 import hashlib
 import importlib.util
+import logging
 import multiprocessing
 import os
 import shlex
@@ -74,6 +75,7 @@ def _cluster(address: str) -> Iterator[Submit]:
         raise BadInputError(f"--scheduler: needs Dask; add it with: {cure}")
     from distributed import Client, KilledWorker
 
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs what it raises
     where = f"--scheduler {address}"
     try:
         client = Client(address, timeout=ANSWER_S, set_as_default=False)
@@ -87,7 +89,9 @@ def _cluster(address: str) -> Iterator[Submit]:
         except KilledWorker:
             raise BadInputError(f"{where}: the same work killed several workers in turn") from None
         except futures.CancelledError:
-            raise BadInputError(f"{where}: the scheduler was lost") from None
+            raise BadInputError(
+                f"{where}: the scheduler was lost; carry on with --resume"
+            ) from None
 
 
 def _inspect(client: Any, where: str) -> None:

@@ -8,8 +8,8 @@ from pydantic import Field, NonNegativeInt, model_validator
 from controller.documents import Document, Versioned
 from controller.netlist import Netlist
 from controller.trace import with_trace
+from evolve.checkpoint import Growth
 from evolve.driving import Driving
-from evolve.growth import Growth
 from evolve.imitation import Imitation
 from evolve.lessons import Lessons
 from evolve.problem import Problem

@@ -14,8 +14,9 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from controller.documents import Versioned, blaming, write_atomically
+from evolve.checkpoint import Growth, Status
 from evolve.cluster import Submit, workers
-from evolve.growth import Grower, Growth, Status
+from evolve.growth import Grower
 from evolve.job import Job
 from evolve.problem import SELECTION, Trials
 from evolve.run import (
@@ -31,8 +32,9 @@ from evolve.run import (
 
 BATCH_FILE = "seeds.json"
 MAX_SEEDS = 1000
-# A worker reports back after about this long. It is what a killed worker loses.
-STINT_S = 20.0
+# A worker reports back after about this long. A killed one loses that much, but each stint has to
+# build its simulator and fit its patterns afresh.
+STINT_S = 45.0
 # Numbered far beyond those on which growth selects, so that no seed has met them.
 CONTEST_TRIALS = Trials(SELECTION, range(10**6, 10**6 + 512))
 
@@ -134,7 +136,7 @@ def _seed_folder(folder: Path, seed: int) -> Path:
 
 
 def _copy_run(source: Path, target: Path) -> None:
-    stages = [path.relative_to(source) for path in (source / STAGES_FOLDER).glob("*.json")]
+    stages = [f"{STAGES_FOLDER}/{path.name}" for path in (source / STAGES_FOLDER).glob("*.json")]
     with blaming(target):
         (target / STAGES_FOLDER).mkdir(exist_ok=True)
         for name in (*stages, JOB_FILE, CHECKPOINT_FILE, NETLIST_FILE):

@@ -145,6 +145,10 @@ def test_a_cluster_gives_the_local_result_through_an_interrupt_and_a_killed_work
         with pytest.raises(ValueError, match=r"math domain|nonnegative"):
             list(spread(math.sqrt, [-1], address))
         done_by_workers = running.scheduler.n_tasks
+        with pytest.raises(BadInputError, match="was lost"), cluster.workers(address) as submit:
+            endless = submit(time.sleep, 3600)
+            running.close()
+            endless.result(timeout=60)
     assert done_by_workers >= len(kept) > 6
     assert files_in(out) == files_in(local[0])
     for key in ("stages", "seeds", "robot_steps"):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -92,9 +93,9 @@ def _communities_plot(structure: Structure) -> Figure:
     colours = {name: PALETTE[n % len(PALETTE)] for name, n in structure.module_of.items()}
     _draw_network(axes, netlist, places, colours)
     gas = [[places[a], places[b]] for module in netlist.modules for a, b in gas_links(module)]
-    few = len(gas) <= MOST_CRISP_LINKS
-    lines = LineCollection(gas, colors=GAS_COLOURS[1], linewidths=0.8, linestyles=":", zorder=0.5)
-    axes.add_collection(lines).set(alpha=0.8 if few else 0.1, rasterized=not few)
+    if len(gas) > MOST_CRISP_LINKS:  # they would hide all else
+        gas = []
+    axes.add_collection(LineCollection(gas, colors=GAS_COLOURS[1], linestyles=":", zorder=0.5))
     reach = 1.07 * (ring + radii[0])
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     axes.set_title(f"Communities by {found.method}: modularity {found.modularity:.2f}")
@@ -150,7 +151,7 @@ def _draw_network(
     if 0 < len(paths) <= MOST_CRISP_LINKS // 10:
         before, at = np.array([path[9:11] for path in paths]).transpose(1, 0, 2)
         heading = (at - before) / np.hypot(*(at - before).T)[:, None]
-        size: dict[str, float] = {"scale": 14, "width": 0.014, "headwidth": 4}
+        size: dict[str, Any] = {"scale": 14, "width": 0.014, "headwidth": 4}
         axes.quiver(*at.T, *heading.T, color="0.35", units="inches", scale_units="inches", **size)
     draw_nodes(axes, places, colours, NODE_AREA * min(1.5, math.sqrt(100 / len(places))))
     if len(netlist.neurons) <= MOST_NAMED_NEURONS:
