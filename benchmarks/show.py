@@ -1,6 +1,6 @@
 """CPU time of `trike show`, start-up included, on random Netlists of several sizes.
 
-python benchmarks/show.py
+python -m benchmarks.show
 """
 
 import json
