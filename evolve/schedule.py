@@ -14,7 +14,7 @@ from evolve.settings import Search
 from robot.description import Robot, Switch
 from robot.recordings.labels import FLOOR
 from robot.retina import parse_size
-from sim.layout import draw_layout
+from sim.placing import draw_layout
 from sim.stage import Stage
 
 BUILT_IN = Path(__file__).with_name("schedules")

@@ -9,6 +9,7 @@ from controller.kernel import (
     LANES,
     Floats,
     Integers,
+    Record,
     Records,
     f32,
     new_record,
@@ -17,19 +18,29 @@ from controller.kernel import (
 )
 from robot.description import Robot
 from robot.retina import COLOUR, Eye
-from robot.switching import new_switchgear, whole_ticks
+from robot.switching import new_switchgear
 from sim.kernels import arena
 from sim.kernels.appearance import Wardrobe
-from sim.kernels.camera import SCRATCH, SIGHTING, Camera
+from sim.kernels.camera import Camera
+from sim.kernels.episode import EPISODE
+from sim.kernels.line import BORDER
 from sim.kernels.loop import Senses, World
+from sim.kernels.projection import SCRATCH, SIGHTING
 from sim.kernels.senses import MOMENT, MOST_FRAMES_LATE
 from sim.looks.palette import Palette
 from sim.scoring import Outcome, Rules
-from sim.stage import Run, Scale, Stage
+from sim.stage import Run, Stage
 from sim.trial import Trial
 
-SHAPE_CODES = {"band": arena.BAND, "patch": arena.PATCH, "post": arena.POST}
+SHAPE_CODES = {
+    "band": arena.BAND,
+    "patch": arena.PATCH,
+    "post": arena.POST,
+    "card": arena.CARD,
+    "line": arena.LINE,
+}
 OVERHEAD_CODES = {None: arena.UNLIT, "dark": arena.DARK, "bright": arena.BRIGHT}
+CARRY_S = 5.0
 
 
 class Course:
@@ -38,10 +49,12 @@ class Course:
     def __init__(self, stage: Stage, run: Run, robot: Robot) -> None:
         self.stage, self.run, self.robot = stage, run, robot
         tick_hz = robot.switching.tick_hz
-        self.ticks = whole_ticks(run.seconds * Scale.of(robot.body).time, tick_hz)
-        self.rules = Rules(stage, run, robot, self.ticks)
-        self.kinds = _kinds(stage, run)
         self.frames_a_tick = min(robot.frame_rate_hz / tick_hz, 1.0)
+        self.rules = Rules(stage, run, robot, self.frames_a_tick)
+        self.ticks = self.rules.run_ticks
+        if stage.episode:  # Each of its runs may wait for a frame.
+            self.ticks = stage.episode.runs * (self.ticks + math.ceil(1 / self.frames_a_tick) - 1)
+        self.kinds = _kinds(stage, run, robot)
         self.camera_delay_ticks = round(robot.camera.delay_s * tick_hz)
         # Steps short enough that the body cannot jump through a wall.
         top_speed_m_s = robot.body.speed_m_s * max(robot.body.reverse_speed_ratio, 1)
@@ -51,20 +64,21 @@ class Course:
 class Block:
     """`LANES` robots, each in the trial of the same index."""
 
-    def __init__(self, course: Course, trials: Sequence[Trial]) -> None:
+    def __init__(self, course: Course, trials: Sequence[Trial], give_up: bool = False) -> None:
         self.course, self.trials = course, trials
-        facts, chassis, lens, lighting, walls, things = _unpack(trials)
+        facts, chassis, lens, lighting, walls, things, corridors = _unpack(trials)
         self._lens, self._lighting = lens[0], lighting[0]
         self._lighting["random"] = [trial.noise_seed for trial in trials]
         self.world = World(
-            arena.Arena(walls, things, course.kinds),
+            arena.Arena(walls, things, course.kinds, corridors),
             facts[0],
             chassis[0],
             new_switchgear(course.robot),
-            course.rules.new_judge(),
+            course.rules.new_judge(_episode(trials), give_up),
             new_rows(4),
             course.steps_a_tick,
             f32(1 / course.robot.switching.tick_hz / course.steps_a_tick),
+            f32(CARRY_S * course.robot.switching.tick_hz),
         )
 
     def camera(self, palette: Palette) -> Camera:
@@ -80,6 +94,7 @@ class Block:
             new_record(SCRATCH),
             new_records(COLOUR, palette.rows),
             new_record(COLOUR),
+            new_records(BORDER, palette.rows + 1),
         )
 
     def senses(self, palette: Palette, eye: Eye, switch_rows: Sequence[int]) -> Senses:
@@ -111,16 +126,27 @@ def _unpack(trials: Sequence[Trial]) -> list[Records]:
     return parts
 
 
-def _kinds(stage: Stage, run: Run) -> Records:
+def _episode(trials: Sequence[Trial]) -> Record:
+    if not trials[0].stage.episode:
+        return new_record(EPISODE)
+    return new_record(
+        EPISODE,
+        lit_arm=[trial.layout.maze.turns[0] for trial in trials if trial.layout.maze],
+        changed_run=[trial.changed_run for trial in trials],
+        counted_runs=[trial.counted for trial in trials],
+    )
+
+
+def _kinds(stage: Stage, run: Run, robot: Robot) -> Records:
     kinds = []
     for group, thing in enumerate(stage.things):
-        there = thing.name not in run.without
-        surface = (
-            stage.surfaces.index(thing.surface) if there and thing.surface else arena.INVISIBLE
-        )
+        there, change = thing.name not in run.without, run.change_of(thing.name)
+        look = change.surface or thing.surface
+        surface = stage.surfaces.index(look) if there and look else arena.INVISIBLE
         overhead = OVERHEAD_CODES[thing.overhead if there else None]
-        solid = there and thing.shape == "post"
-        kinds += [(SHAPE_CODES[thing.shape], group, surface, overhead, solid)] * thing.count[1]
+        kind = SHAPE_CODES[thing.shape], group, surface, overhead, there and thing.is_solid
+        speed_m_s = change.speed * robot.body.speed_m_s
+        kinds += [(*kind, speed_m_s, thing.outline == "square")] * thing.count[1]
     return np.array(kinds, arena.KIND)
 
 

@@ -1,17 +1,12 @@
-"""One trial's arena, drawn from a stage. The simulator and the virtual robot both stand in it."""
+"""One trial's arena as plain geometry, for the simulator, the virtual robot and the twin."""
 
+import itertools
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from controller.documents import BadInputError
-from robot.description import Body
-from sim.stage import Stage, Thing
-
-PLACING_ATTEMPTS = 50
-LAYOUT_ATTEMPTS = 200
-BODY_RADIUS_M = Body().radius_m  # layouts are drawn for the default body, and then scaled
+from sim import curves
+from sim.maze import Plan, Point
+from sim.things import Thing
 
 
 class Pose(NamedTuple):
@@ -22,75 +17,81 @@ class Pose(NamedTuple):
 
 class Placed(NamedTuple):
     thing: Thing
-    x_m: float
+    x_m: float  # of a card, the middle of its base
     y_m: float
-    radius_m: float
+    radius_m: float  # of a card, half its base
     height_m: float
-    facing_rad: float  # for a band, the way into it
+    facing_rad: float  # the way into a band, or through a card from its front
+    width_m: float = 0  # of a line
+    waves: tuple[float, ...] = ()
+
+    @property
+    def corners(self) -> list[tuple[float, float, float]]:
+        """Of a card: x, y and height, anticlockwise from the left of its base."""
+        base = [(*self.aside(side * self.radius_m), 0.0) for side in (1, -1)]
+        tops = [0] if self.thing.outline == "triangle" else [-1, 1]
+        return base + [(*self.aside(side * self.radius_m), self.height_m) for side in tops]
+
+    @property
+    def points(self) -> curves.Doubles:
+        """Along the middle of a line, anticlockwise: [point, x and y]. The last joins the first."""
+        return self.radius_m * curves.trace(self.waves) + (self.x_m, self.y_m)
+
+    def aside(self, left_m: float) -> Point:
+        cos, sin = math.cos(self.facing_rad), math.sin(self.facing_rad)
+        return self.x_m - left_m * sin, self.y_m + left_m * cos
 
     def scaled(self, factor: float) -> "Placed":
         x_m, y_m, radius_m, height_m = (factor * size for size in self[1:5])
-        return self._replace(x_m=x_m, y_m=y_m, radius_m=radius_m, height_m=height_m)
+        sizes = x_m, y_m, radius_m, height_m, self.facing_rad, factor * self.width_m
+        return Placed(self.thing, *sizes, self.waves)
 
 
 class Layout(NamedTuple):
-    arena_m: float
+    arena_m: float  # with a maze, the side of a square that holds it
     wall_height_m: float
     start: Pose
     things: tuple[Placed, ...]
+    maze: Plan | None = None
 
     @property
     def walls(self) -> list[tuple[float, float, float, float]]:
+        """The ends of each, anticlockwise, so that the floor is on its left."""
         side = self.arena_m
-        return [(0, 0, side, 0), (side, 0, side, side), (side, side, 0, side), (0, side, 0, 0)]
+        corners = self.maze.outline if self.maze else [(0, 0), (side, 0), (side, side), (0, side)]
+        return [(*one, *other) for one, other in itertools.pairwise([*corners, corners[0]])]
+
+    def travel_m(self, place: Placed) -> float:
+        """How far a post that moves gets before it meets a wall."""
+        back = Pose(place.x_m, place.y_m, place.facing_rad + math.pi)
+        return way_to_wall_m(back, self.arena_m, place.radius_m)
+
+    def after(self, place: Placed, speed_m_s: float, time_s: float) -> Placed:
+        """Where a post that moves is at a time."""
+        way_m = min(speed_m_s * time_s, self.travel_m(place))
+        cos, sin = math.cos(place.facing_rad), math.sin(place.facing_rad)
+        return place._replace(x_m=place.x_m - way_m * cos, y_m=place.y_m - way_m * sin)
+
+    def with_arms_swapped(self) -> "Layout":
+        """A T-maze with its goal in the other arm."""
+        assert self.maze
+        (turn,), (stem, arm), (other,) = self.maze
+        x_m, y_m = other.end
+        things = tuple(place._replace(x_m=x_m, y_m=y_m) for place in self.things)
+        return self._replace(things=things, maze=Plan((-turn,), (stem, other), (arm,)))
 
     def scaled(self, factor: float) -> "Layout":
+        if factor == 1:
+            return self
         start = Pose(self.start.x_m * factor, self.start.y_m * factor, self.start.heading_rad)
         things = tuple(place.scaled(factor) for place in self.things)
-        return Layout(self.arena_m * factor, self.wall_height_m * factor, start, things)
+        maze = self.maze.moved(0, 0, factor) if self.maze else None
+        return Layout(self.arena_m * factor, self.wall_height_m * factor, start, things, maze)
 
 
-def draw_layout(stage: Stage, rng: np.random.Generator) -> Layout:
-    for _ in range(LAYOUT_ATTEMPTS):
-        x_m, y_m = rng.uniform(*stage.start.x_m), rng.uniform(*stage.start.y_m)
-        start = Pose(x_m, y_m, math.radians(rng.uniform(*stage.start.heading_deg)))
-        wanted = [t for t in stage.things for _ in range(rng.integers(*t.count, endpoint=True))]
-        placed: list[Placed] = []
-        for thing in wanted:
-            if not (place := _place(thing, stage.arena_m, start, placed, rng)):
-                break
-            placed.append(place)
-        else:
-            return Layout(stage.arena_m, stage.wall_height_m, start, tuple(placed))
-    raise BadInputError(f"stage {stage.name!r}: things: {thing.name!r} does not fit in the arena")
-
-
-def _place(
-    thing: Thing, arena_m: float, start: Pose, others: list[Placed], rng: np.random.Generator
-) -> Placed | None:
-    radius_m = 0.0 if thing.shape == "band" else rng.uniform(*thing.radius_m)
-    height_m, facing_rad = rng.uniform(*thing.height_m), start.heading_rad
-    for _ in range(PLACING_ATTEMPTS):
-        if thing.ahead_m:
-            ahead_m = rng.uniform(*thing.ahead_m)
-            facing_rad = start.heading_rad + math.radians(rng.uniform(*thing.bearing_deg))
-            x_m = start.x_m + ahead_m * math.cos(facing_rad)
-            y_m = start.y_m + ahead_m * math.sin(facing_rad)
-        else:
-            x_m, y_m = arena_m * rng.random(), arena_m * rng.random()
-            if math.dist((x_m, y_m), start[:2]) < radius_m + thing.clear_m:
-                continue
-        place = Placed(thing, x_m, y_m, radius_m, height_m, facing_rad)
-        inside = radius_m <= min(x_m, y_m) and max(x_m, y_m) <= arena_m - radius_m
-        gap_m = math.dist((x_m, y_m), start[:2]) - radius_m
-        if thing.shape == "post" and gap_m <= BODY_RADIUS_M:
-            continue
-        if inside and not any(_overlap(place, other) for other in others):
-            return place
-    return None
-
-
-def _overlap(one: Placed, other: Placed) -> bool:
-    if "band" in (one.thing.shape, other.thing.shape):
-        return False
-    return math.dist((one.x_m, one.y_m), (other.x_m, other.y_m)) < one.radius_m + other.radius_m
+def way_to_wall_m(pose: Pose, arena_m: float, margin_m: float = 0) -> float:
+    """Straight ahead in a square arena, until `margin_m` from a wall."""
+    steps = (pose.x_m, math.cos(pose.heading_rad)), (pose.y_m, math.sin(pose.heading_rad))
+    return min(
+        ((arena_m - at if way > 0 else at) - margin_m) / abs(way) for at, way in steps if way
+    )

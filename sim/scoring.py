@@ -1,97 +1,171 @@
 """Goals as the judge takes them, and what its record of a run comes to."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from controller.kernel import Floats, Record, f32, new_record, new_records
 from robot.description import Robot
-from robot.switching import whole_ticks
-from sim.kernels import judge
-from sim.kernels.judge import Judge
-from sim.stage import CELLS_A_SIDE, WALL, Goal, Run, Scale, Stage
+from robot.switching import NEVER_TICKS, whole_ticks
+from sim.goals import CELLS_A_SIDE, DEAD_END, WALL, Goal, Move, Run
+from sim.kernels import measures
+from sim.kernels.judge import VERDICT, Judge
+from sim.stage import Scale, Stage
 
 # A narrow success counts as less progress: it tells of failures too rare to select against, and
 # the real robot will differ.
 MARGIN_SHARE = 0.4
 SAFE_MARGIN_M, SPARE_CELLS_SHARE = 0.06, 0.7
+# On the way to a goal, a wrong move costs little more than stopping, or nothing would dare to move.
+WRONG_MOVE_KEEPS = 0.9
+RIGHT_SHARE, WAY_SHARE, SPEED_SHARE = 0.6, 0.3, 0.1  # of an episode's progress
 SHORTEST_WEAR_S = 20.0  # a few early starts in a short run are no rate
 
 
 class Outcome(NamedTuple):
-    success: Floats  # 1 or 0
+    success: Floats  # 1 or 0; of an episode, the share of its counted runs that were right
     progress: Floats  # from 0 to 1; guides evolution and has no say in success
     cycles_per_minute: Floats  # of the busiest relay
     ticks: Floats
 
 
 class Rules:
-    def __init__(self, stage: Stage, run: Run, robot: Robot, ticks: int) -> None:
-        self._ticks, self._tick_hz = ticks, robot.switching.tick_hz
+    def __init__(self, stage: Stage, run: Run, robot: Robot, frames_a_tick: float) -> None:
+        self._stage, self._run, self._tick_hz = stage, run, robot.switching.tick_hz
         self._scale, self._body_radius_m = Scale.of(robot.body), robot.body.radius_m
-        self._goals = new_records(judge.GOAL, len(run.goals))
-        for record, goal in zip(self._goals, run.goals, strict=True):
-            self._write_goal(record, goal, stage)
-        self._cells_a_metre = CELLS_A_SIDE / (stage.arena_m * self._scale.length)
+        self.run_ticks = self._ticks(run.seconds)
+        entries = [entry for goal in run.goals for entry in self._entries(goal)]
+        self._goals = new_records(measures.GOAL, len(entries))
+        for record, entry in zip(self._goals, entries, strict=True):
+            for field, value in entry.items():
+                record[field] = value
+        self._episode = self._episode_fields() | {"frames_a_tick": frames_a_tick}
 
-    def new_judge(self) -> Judge:
-        ends_when_met = not self._goals["forbidden"].any()
+    def new_judge(self, episode: Record, give_up: bool) -> Judge:
+        """`episode` holds what each lane's trial drew."""
+        for field, value in self._episode.items():
+            episode[field] = value
+        patience_s = self._run.give_up_s if give_up else None
         verdict = new_record(
-            judge.VERDICT, cells_a_metre=self._cells_a_metre, ends_when_met=ends_when_met
+            VERDICT,
+            cells_a_metre=CELLS_A_SIDE / (self._stage.arena_m * self._scale.length),
+            ends_when_met=self._run.ends_when_met,
+            patience_ticks=self._ticks(patience_s) if patience_s else NEVER_TICKS,
         )
-        return Judge(self._goals.copy(), verdict)
+        goals = new_records(measures.GOAL, len(self._goals))
+        goals.view(np.uint8)[:] = self._goals.view(np.uint8)
+        return Judge(goals, verdict, episode)
 
     def outcome(self, record: Judge, starts: Floats) -> Outcome:
-        verdict = record.verdict
-        broken, ticks = verdict["broken"], verdict["ticks"]
-        achieved = [_achievement(goal) for goal in record.goals if not goal["forbidden"]]
-        margins = [self._margin(goal) for goal in record.goals if _has_margin(goal)]
-        # Where the run ends once its goals are met, the margin is the time to spare.
-        margin = 1 - ticks / self._ticks if verdict["ends_when_met"] else np.mean(margins, axis=0)
-        safety = np.where(
-            broken,
-            (1 - MARGIN_SHARE) * (1 + ticks / self._ticks) / 2,
-            1 - MARGIN_SHARE * (1 - margin),
+        ticks = record.verdict["ticks"]
+        success, progress = (
+            _episode(record.episode) if self._stage.episode else self._run_of(record)
         )
-        progress = safety * (np.mean(achieved, axis=0) if achieved else 1)
         minutes = np.maximum(ticks / self._tick_hz, SHORTEST_WEAR_S) / 60
-        success = verdict["all_met"] * (1 - broken)
         return Outcome(success, progress, starts.max(axis=0) / minutes, ticks)
 
-    def _write_goal(self, record: Record, goal: Goal, stage: Stage) -> None:
-        record["forbidden"] = goal.rule == "avoid"
-        # A stalled motor heats up as fast on a slow robot as on a quick one.
-        for_s = goal.for_s if goal.thing == WALL else goal.for_s * self._scale.time
-        record["hold_ticks"] = max(whole_ticks(for_s, self._tick_hz), 1)
-        if goal.rule == "cover":
-            record["measure"], record["threshold"] = judge.CELLS, goal.cells
-        elif goal.thing == WALL:
-            record["measure"] = judge.PUSH
+    def _run_of(self, record: Judge) -> tuple[Floats, Floats]:
+        """Success and progress."""
+        broken, met = record.verdict["broken"], record.verdict["all_met"]
+        time_used = record.verdict["ticks"] / self.run_ticks
+        bans = [goal for goal in record.goals if goal["forbidden"]]
+        achieved = [_achievement(goal) for goal in record.goals if not goal["forbidden"]]
+        if_broken = (1 + time_used) / 2
+        if self._run.ends_when_met:
+            margin = met * np.mean([1 - time_used, *map(self._margin, bans)], axis=0)
+            if_broken = WRONG_MOVE_KEEPS if bans else if_broken
         else:
-            record["group"] = group = [thing.name for thing in stage.things].index(goal.thing or "")
-            if record["forbidden"] and stage.things[group].shape == "post" and not goal.depth_m:
-                record["measure"], record["threshold"] = judge.TOUCH, -self._body_radius_m
-            else:
-                record["measure"] = judge.DEPTH
-                record["threshold"] = goal.depth_m * self._scale.length
+            counts = [goal for goal in record.goals if goal["measure"] == measures.CELLS]
+            margin = np.mean([self._margin(goal) for goal in counts + bans], axis=0)
+        safety = np.where(broken, (1 - MARGIN_SHARE) * if_broken, 1 - MARGIN_SHARE * (1 - margin))
+        return met * (1 - broken), safety * (np.mean(achieved, axis=0) if achieved else 1)
+
+    def _ticks(self, seconds: float) -> int:
+        return whole_ticks(seconds * self._scale.time, self._tick_hz)
+
+    def _episode_fields(self) -> dict[str, float]:
+        if not (episode := self._stage.episode):
+            return {}
+        (goal,) = self._run.goals
+        return {
+            "runs": episode.runs,
+            "run_ticks": self._ticks(goal.within_s or self._run.seconds),
+            "linger_ticks": self._ticks(episode.linger_s),
+            "entry_depth": goal.depth_m * self._scale.length,
+            "counts_first": episode.counts_first,
+            "group": self._stage.group_of(goal.thing),
+        }
+
+    def _entries(self, goal: Goal) -> list[dict[str, object]]:
+        """The fields of the judge's records for one goal."""
+        common: dict[str, object] = {
+            "forbidden": goal.is_ban,
+            "hold_ticks": max(self._ticks(goal.for_s), 1),
+            "deadline_ticks": self._ticks(goal.within_s) if goal.within_s else NEVER_TICKS,
+            "sign": 1,
+        }
+        if goal.rule == "choose":
+            return []
+        if goal.rule == "cover":
+            return [common | {"measure": measures.CELLS, "threshold": goal.cells}]
+        if goal.rule == "sequence":
+            return [common | self._sequence(goal)]
+        if goal.thing == WALL:
+            # A stalled motor heats up as fast on a slow robot as on a quick one.
+            hold_ticks = max(whole_ticks(goal.for_s, self._tick_hz), 1)
+            return [common | {"measure": measures.PUSH, "hold_ticks": hold_ticks}]
+        common["threshold"] = self._scale.length * (
+            goal.nearer_m or goal.further_m or goal.within_m or goal.depth_m
+        )
+        if goal.thing == DEAD_END:
+            return [common | {"measure": measures.DEAD_END}]
+        common["group"] = group = self._stage.group_of(goal.thing)
+        thing = self._stage.things[group]
+        if goal.rule == "follow":
+            straying = common | {"measure": measures.DEPTH, "forbidden": True, "sign": -1}
+            return [common | {"measure": measures.LAPS, "threshold": goal.laps}, straying]
+        if goal.is_relative:
+            sign = 1 if goal.nearer_m else -1
+            return [common | {"measure": measures.DEPTH, "relative": True, "sign": sign}]
+        if goal.is_ban and thing.is_solid and not goal.depth_m:
+            return [common | {"measure": measures.TOUCH, "threshold": -self._body_radius_m}]
+        return [common | {"measure": measures.ROUTE if thing.at_maze_end else measures.DEPTH}]
+
+    def _sequence(self, goal: Goal) -> dict[str, object]:
+        phases = np.zeros(measures.GOAL["phases"].shape)
+        phases[: len(goal.phases)] = [get_args(Move).index(move) for move in goal.phases]
+        return {
+            "measure": measures.PHASES,
+            "threshold": len(goal.phases),
+            "phases": phases,
+            "hold_ticks": 1,
+            "phase_ticks": self._ticks(goal.for_s),
+            "gap_ticks": int(round(goal.gap_s * self._scale.time * self._tick_hz, 6)),
+        }
 
     def _margin(self, goal: Record) -> Floats:
         """By how much a goal was kept, from 0 to 1."""
-        if goal["measure"] == judge.CELLS:
+        if goal["measure"] == measures.CELLS:
             return _unit((goal["best_value"] / goal["threshold"] - 1) / SPARE_CELLS_SHARE)
-        if goal["hold_ticks"] > 1 or goal["measure"] == judge.PUSH:
+        if goal["hold_ticks"] > 1 or goal["measure"] == measures.PUSH:
             return _unit(1.5 - 1.5 * goal["longest_streak"] / goal["hold_ticks"])
-        spare_m = goal["threshold"] - goal["best_value"]
-        return _unit(spare_m / (SAFE_MARGIN_M * self._scale.length))
+        spare = goal["threshold"] - goal["best_value"]
+        if goal["measure"] == measures.PHASES:
+            return _unit(2 * spare / goal["threshold"])
+        return _unit(spare / (SAFE_MARGIN_M * self._scale.length))
 
 
-def _has_margin(goal: Record) -> bool:
-    return bool(goal["forbidden"] or goal["measure"] == judge.CELLS)
+def _episode(episode: Record) -> tuple[Floats, Floats]:
+    """Success and progress."""
+    right = episode["right_runs"] / episode["counted_runs"]
+    effort = WAY_SHARE * episode["ways"] + SPEED_SHARE * episode["time_spared"]
+    return right, RIGHT_SHARE * right + effort / episode["runs"]
 
 
 def _achievement(goal: Record) -> Floats:
     """How near to being met a goal came, from 0 to 1."""
-    way = np.maximum(goal["threshold"] - goal["first_value"], f32(1e-6))
+    first = 0 if goal["measure"] == measures.PHASES else goal["first_value"]
+    way = np.maximum(goal["threshold"] - first, f32(1e-6))
     approach = _unit(1 - (goal["threshold"] - goal["best_value"]) / way)
     if goal["hold_ticks"] == 1:
         return approach

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from controller.kernel import LANES, Floats, Integers, Record
 from sim.block import Block
-from sim.kernels import arena, judge
+from sim.kernels import arena, measures
 from sim.kernels.loop import act
 
 Pilot = Callable[[Block, Integers], None]
@@ -58,8 +58,10 @@ class _Navigator:
     def __init__(self, block: Block, steering: bool) -> None:
         self._world, self._steering = block.world, steering
         self._radius_m = block.course.robot.body.radius_m
-        _, things, kinds = block.world.arena
-        goals = [g for g in block.world.judge.goals if g["measure"] in (judge.DEPTH, judge.TOUCH)]
+        _, things, kinds, _ = block.world.arena
+        goals = [
+            g for g in block.world.judge.goals if g["measure"] in (measures.DEPTH, measures.TOUCH)
+        ]
         avoided = [goal["group"] for goal in goals if goal["forbidden"]]
         sought = [goal["group"] for goal in goals if not goal["forbidden"]]
         pairs = list(zip(things, kinds, strict=True))

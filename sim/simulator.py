@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.engine import start_network
@@ -61,8 +62,10 @@ class Simulator:
         stage: str,
         keys: Sequence[TrialKey],
         candidates: Candidates | None = None,
+        give_up: bool = False,
     ) -> Outcome:
-        """Every candidate for the Netlist's last module on every trial: [candidate, trial]."""
+        """Every candidate for the Netlist's last module on every trial: [candidate, trial].
+        `give_up` heeds each run's `give_up_s`, which saves time and is not for final scores."""
         palette = self.palette(stage, entrant.retina.grid_size)
 
         switch_rows = [entrant.switch_rows[s] if s in self._wired else UNREAD for s in SWITCHES]
@@ -73,7 +76,7 @@ class Simulator:
             senses = block.senses(palette, eye, switch_rows)
             drive(block.world, senses, network, 0, block.course.ticks)
 
-        return self.run_pilot(pilot, stage, keys, len(candidates) if candidates else 1)
+        return self.run_pilot(pilot, stage, keys, len(candidates) if candidates else 1, give_up)
 
     def run_pilot(
         self,
@@ -81,25 +84,53 @@ class Simulator:
         stage: str,
         keys: Sequence[TrialKey],
         candidate_count: int = 1,
+        give_up: bool = False,
     ) -> Outcome:
         """`pilot` drives a block to its end, given which candidate each lane holds."""
         trials = [self.trial(stage, key) for key in keys]
-        job_count = candidate_count * len(trials)
+        courses, blocks = self.courses[stage], []
+        for index, course in enumerate(courses):
+            own = np.flatnonzero([course.run.case in (None, trial.case) for trial in trials])
+            chosen, places = np.divmod(fill_lanes(candidate_count * len(own)), max(len(own), 1))
+            blocks += [(index, *lanes) for lanes in zip(chosen, own[places], strict=True)]
+        runs = np.full(
+            (len(Outcome._fields), len(courses), candidate_count, len(keys)), np.nan, f32
+        )
 
-        def run_block(jobs: Integers) -> Outcome:
-            chosen, trial_numbers = np.divmod(jobs, len(trials))
-            lane_trials = [trials[number] for number in trial_numbers]
-            runs = []
-            for course in self.courses[stage]:
-                block = Block(course, lane_trials)
-                pilot(block, chosen)
-                runs.append(block.outcome())
-            return whole_trial(runs)
+        def run_block(index: int, chosen: Integers, numbers: Integers) -> None:
+            block = Block(courses[index], [trials[n] for n in numbers.tolist()], give_up)
+            pilot(block, chosen)
+            runs[:, index, chosen, numbers] = np.array(block.outcome())
 
-        lanes = np.concatenate(list(self._threads.map(run_block, fill_lanes(job_count))), axis=1)
-        outcome = Outcome(*lanes[:, :job_count].reshape(-1, candidate_count, len(trials)))
+        list(self._threads.map(run_block, *zip(*blocks, strict=True)))
+        success, progress, wear, ticks = runs
+        outcome = Outcome(
+            np.nanmin(success, 0), np.nanmean(progress, 0), np.nanmax(wear, 0), np.nansum(ticks, 0)
+        )
         self.robot_steps += int(outcome.ticks.sum(dtype=np.float64))
         return outcome
+
+    def cases(self, stage: str, keys: Sequence[TrialKey]) -> list[str | None]:
+        return [self.stages[stage].case_of(key.number) for key in keys]
+
+    def counted(self, stage: str, keys: Sequence[TrialKey]) -> Integers:
+        """How many trials each key counts as: one, or the counted runs of its episode."""
+        return np.array([self.trial(stage, key).counted for key in keys])
+
+    def success_by_case(
+        self, outcome: Outcome, stage: str, keys: Sequence[TrialKey]
+    ) -> dict[str | None, NDArray[np.float64]]:
+        """[candidate] for each case that `keys` hold."""
+        cases, counted = self.cases(stage, keys), self.counted(stage, keys)
+        passed = np.rint(outcome.success * counted)
+        members = {case: np.array([c == case for c in cases]) for case in dict.fromkeys(cases)}
+        return {case: passed[:, own].sum(1) / counted[own].sum() for case, own in members.items()}
+
+    def success(
+        self, outcome: Outcome, stage: str, keys: Sequence[TrialKey]
+    ) -> NDArray[np.float64]:
+        """[candidate]: the share of counted trials passed, in the case where that is lowest."""
+        return np.asarray(np.min(list(self.success_by_case(outcome, stage, keys).values()), axis=0))
 
     def glimpses(
         self, retina: Retina, stage: str, keys: Sequence[TrialKey], without: tuple[str, ...] = ()
@@ -126,8 +157,3 @@ class Simulator:
 
     def _palette(self, stage: str, grid_size: tuple[int, int]) -> Palette:
         return mix_palette(self.looks, self.stages[stage].surfaces, grid_size)
-
-
-def whole_trial(runs: Sequence[Outcome]) -> Outcome:
-    success, progress, cycles_per_minute, ticks = np.stack(runs, axis=1)
-    return Outcome(success.min(0), progress.mean(0), cycles_per_minute.max(0), ticks.sum(0))

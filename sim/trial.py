@@ -2,8 +2,8 @@
 
 import math
 import zlib
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +11,13 @@ import numpy as np
 from controller.kernel import LANES, Floats, f32
 from robot.description import Camera, Robot
 from sim.kernels.appearance import LIGHTING
-from sim.kernels.arena import FACTS, THING, WALL
-from sim.kernels.camera import LENS
+from sim.kernels.arena import CORRIDOR, FACTS, THING, WALL
 from sim.kernels.motion import CHASSIS
+from sim.kernels.projection import LENS
 from sim.kernels.senses import MOST_FRAMES_LATE
-from sim.layout import Layout, Placed, draw_layout
+from sim.layout import Layout, Placed
 from sim.looks.looks import Looks
+from sim.placing import draw_layout
 from sim.stage import Scale, Stage
 
 MOTOR_SPEED_SPREAD = 0.10
@@ -47,13 +48,27 @@ class Trial:
     lateness: int
     noise_seed: int
     stage: Stage
+    case: str | None = None
+    changed_run: float = math.inf  # of an episode, from 0: the first with the goal in the other arm
+
+    @property
+    def counted(self) -> int:
+        """How many trials it counts as: one, or the counted runs of an episode."""
+        episode = self.stage.episode
+        return episode.counted_runs(math.isfinite(self.changed_run)) if episode else 1
+
+    def in_run(self, run: int) -> "Trial":
+        """With the layout that a run of its episode has, counted from 0."""
+        swapped = run >= self.changed_run
+        return replace(self, layout=self.layout.with_arms_swapped()) if swapped else self
 
     @cached_property
     def packed(self) -> Floats:
-        """One lane's values of the facts, chassis, lens, lighting, walls and things, in a row."""
+        """One lane's values of all the records in `packing`, in a row."""
         x_m, y_m, heading = self.layout.start
-        cos, sin = math.cos(heading), math.sin(heading)
-        values = _in_order(FACTS, {"x": x_m, "y": y_m, "cos": cos, "sin": sin})
+        pose = [x_m, y_m, math.cos(heading), math.sin(heading)]
+        values = _in_order(FACTS, {})
+        values[:4] = values[_rows(FACTS)["start"] : _rows(FACTS)["start"] + 4] = pose
         values += _in_order(CHASSIS, self.chassis) + _in_order(LENS, self.lens)
         values += _in_order(LIGHTING, self.lighting)
         for wall in self.layout.walls:
@@ -63,13 +78,22 @@ class Trial:
             unused = Placed(thing, ELSEWHERE_M, 0, 0, 0, 0)
             for place in placed + [unused] * (thing.count[1] - len(placed)):
                 values += [*place[1:5], math.cos(place.facing_rad), math.sin(place.facing_rad)]
+                values += [self.layout.travel_m(place) if thing.ahead_m else 0, place.width_m]
+                values += place.waves or [0] * THING["waves"].shape[0]
+        if maze := self.layout.maze:
+            for index, corridor in enumerate(maze.route + maze.dead_ends):
+                values += [*corridor, sum(later.length_m for later in maze.route[index + 1 :])]
         return np.array(values, f32)
 
     @property
     def packing(self) -> list[tuple[np.dtype[Any], int]]:
-        thing_count = sum(thing.count[1] for thing in self.stage.things)
-        singles = [(dtype, 1) for dtype in (FACTS, CHASSIS, LENS, LIGHTING)]
-        return [*singles, (WALL, len(self.layout.walls)), (THING, thing_count)]
+        thing_count, maze = sum(thing.count[1] for thing in self.stage.things), self.layout.maze
+        return [
+            *((dtype, 1) for dtype in (FACTS, CHASSIS, LENS, LIGHTING)),
+            (WALL, len(self.layout.walls)),
+            (THING, thing_count),
+            (CORRIDOR, len(maze.route + maze.dead_ends) if maze else 0),
+        ]
 
 
 def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial:
@@ -79,6 +103,7 @@ def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial
     yaw_deg, tilt_deg = rng.uniform(-AIM_SPREAD_DEG, AIM_SPREAD_DEG, 2)
     level = _about_one(rng, LIGHT_LEVEL_SPREAD)
     tints = {name: level * _about_one(rng, LIGHT_TINT_SPREAD) for name in ("red", "green", "blue")}
+    case = stage.case_of(key.number)
     return Trial(
         layout,
         _draw_chassis(robot, rng),
@@ -92,6 +117,8 @@ def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial
         lateness=int(rng.integers(MOST_FRAMES_LATE + 1)),
         noise_seed=int(rng.integers(2**32)),
         stage=stage,
+        case=case,
+        changed_run=stage.episode.draw_change(case, rng) if stage.episode else math.inf,
     )
 
 
@@ -130,8 +157,13 @@ def _about_one(rng: np.random.Generator, spread: float) -> float:
     return rng.uniform(1 - spread, 1 + spread)
 
 
+@cache
+def _rows(dtype: np.dtype[Any]) -> dict[str, int]:
+    return {name: field[1] // (4 * LANES) for name, field in (dtype.fields or {}).items()}
+
+
 def _in_order(dtype: np.dtype[Any], values: dict[str, float]) -> list[float]:
-    row = [0.0] * (dtype.itemsize // (4 * LANES))
+    row, rows = [0.0] * (dtype.itemsize // (4 * LANES)), _rows(dtype)
     for name, value in values.items():
-        row[dtype.fields[name][1] // (4 * LANES)] = value  # type: ignore[index]
+        row[rows[name]] = value
     return row

@@ -21,12 +21,14 @@ from controller.kernel import (
 LIGHTING = np.dtype(
     [
         *per_lane("red", "green", "blue", "noise", "drift", "exposure", "wall_shade"),
+        *per_lane("gain", shape=(3,)),
         ("random", np.uint32, (LANES,)),
     ]
 )
 FRAMES_A_CHANGE = 8  # one layer changes its sample this often
 DRIFT_KEPT = f32(0.97)  # from one frame to the next
 DRIFT_STEP = f32(np.sqrt(1 - DRIFT_KEPT**2))
+TO_UNIT_DEVIATION = f32(3**0.5 / 2**31)
 
 
 class Wardrobe(NamedTuple):
@@ -45,9 +47,9 @@ def _next_random(lighting: Record, lane: int) -> np.uint32:
 
 
 @part
-def _jitter(lighting: Record, lane: int) -> f32:
-    """Uniform, with mean 0 and standard deviation 1."""
-    return f32(np.int32(_next_random(lighting, lane))) * f32(3**0.5 / 2**31)
+def _signed(bits: np.uint32, byte: int) -> f32:
+    """Evenly spread about 0, from the bits that follow the first `byte` bytes."""
+    return f32(np.int32(bits << np.uint32(8 * byte)))
 
 
 @part
@@ -75,19 +77,25 @@ def change_samples(wardrobe: Wardrobe, lighting: Record, frame: int) -> None:
 
 
 @part
-def expose(grid: Records, lighting: Record) -> None:
+def drift(lighting: Record) -> None:
     for lane in range(LANES):
-        step = DRIFT_STEP * lighting.drift[lane] * _jitter(lighting, lane)
-        lighting.exposure[lane] = DRIFT_KEPT * lighting.exposure[lane] + step
-    for cell in range(len(grid)):
-        colour = grid[cell]
+        jitter = TO_UNIT_DEVIATION * _signed(_next_random(lighting, lane), 0)
+        exposure = DRIFT_KEPT * lighting.exposure[lane] + DRIFT_STEP * lighting.drift[lane] * jitter
+        lighting.exposure[lane] = exposure
+        lighting.gain[0, lane] = lighting.red[lane] * (ONE + exposure)
+        lighting.gain[1, lane] = lighting.green[lane] * (ONE + exposure)
+        lighting.gain[2, lane] = lighting.blue[lane] * (ONE + exposure)
+
+
+@part
+def expose(cells: Records, lighting: Record) -> None:
+    for cell in range(len(cells)):
+        colour = cells[cell]
         for lane in range(LANES):
-            gain, noise = ONE + lighting.exposure[lane], lighting.noise[lane]
-            red = colour.red[lane] * lighting.red[lane] * gain + noise * _jitter(lighting, lane)
-            green = colour.green[lane] * lighting.green[lane] * gain + noise * _jitter(
-                lighting, lane
-            )
-            blue = colour.blue[lane] * lighting.blue[lane] * gain + noise * _jitter(lighting, lane)
+            bits, noise = _next_random(lighting, lane), TO_UNIT_DEVIATION * lighting.noise[lane]
+            red = colour.red[lane] * lighting.gain[0, lane] + noise * _signed(bits, 0)
+            green = colour.green[lane] * lighting.gain[1, lane] + noise * _signed(bits, 1)
+            blue = colour.blue[lane] * lighting.gain[2, lane] + noise * _signed(bits, 2)
             colour.red[lane] = clamp(red, ZERO, ONE)
             colour.green[lane] = clamp(green, ZERO, ONE)
             colour.blue[lane] = clamp(blue, ZERO, ONE)

@@ -5,26 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from controller.kernel import LANES, ONE, ZERO, Record, Records, f32, kernel, part, per_lane
-from sim.kernels.arena import Arena, depth_in, group_bit
-from sim.stage import CELLS_A_SIDE
+from sim.kernels.arena import Arena
+from sim.kernels.episode import judge_episode
+from sim.kernels.measures import measure
 
-DEPTH, TOUCH, PUSH, CELLS = range(4)
-FAR_OUTSIDE = f32(-1e6)
+NOTED_GAIN = f32(0.01)  # in metres, laps or phases: less is no new progress
 
-# A goal *holds* at a tick when its measure is at its threshold or above. Held for `hold_ticks`
-# in a row, it is met or, if `forbidden`, broken.
-GOAL = np.dtype(
-    per_lane("value", "holds", "first_value", "best_value", "streak", "longest_streak")
-    + [(name, f32) for name in ("threshold", "hold_ticks")]
-    + [(name, np.int32) for name in ("measure", "group", "forbidden")],
-    align=True,
-)
 VERDICT = np.dtype(
     [
-        *per_lane("over", "broken", "all_met", "ticks", "cell_count"),
+        *per_lane("over", "broken", "all_met", "ticks", "cell_count", "idle_ticks"),
         ("visited", np.uint64, (LANES,)),
-        ("cells_a_metre", f32),
-        ("ends_when_met", f32),
+        ("clock", np.int64),
+        *((name, f32) for name in ("cells_a_metre", "ends_when_met", "patience_ticks")),
     ]
 )
 
@@ -32,78 +24,61 @@ VERDICT = np.dtype(
 class Judge(NamedTuple):
     goals: Records
     verdict: Record
-
-
-@part
-def _measure_depth(goal: Record, facts: Record, arena: Arena) -> None:
-    for lane in range(LANES):
-        goal.value[lane] = FAR_OUTSIDE
-    for index in range(len(arena.things)):
-        thing, shape = arena.things[index], arena.kinds[index].shape
-        if arena.kinds[index].group == goal.group:
-            for lane in range(LANES):
-                depth = depth_in(thing, shape, lane, facts.x[lane], facts.y[lane])
-                goal.value[lane] = max(goal.value[lane], depth)
-
-
-@part
-def _measure_cells(goal: Record, facts: Record, verdict: Record) -> None:
-    cells_a_metre, last = verdict.cells_a_metre, f32(CELLS_A_SIDE - 1)
-    for lane in range(LANES):
-        column = min(max(np.floor(facts.x[lane] * cells_a_metre), ZERO), last)
-        row = min(max(np.floor(facts.y[lane] * cells_a_metre), ZERO), last)
-        bit = np.uint64(1) << np.uint64(np.int32(row * f32(CELLS_A_SIDE) + column))
-        verdict.cell_count[lane] += ZERO if verdict.visited[lane] & bit else ONE
-        verdict.visited[lane] |= bit
-        goal.value[lane] = verdict.cell_count[lane]
-
-
-@part
-def _measure(goal: Record, facts: Record, arena: Arena, verdict: Record) -> None:
-    measure, threshold, mark = goal.measure, goal.threshold, group_bit(goal.group)
-    if measure == CELLS:
-        _measure_cells(goal, facts, verdict)
-    elif measure != PUSH:
-        _measure_depth(goal, facts, arena)
-    for lane in range(LANES):
-        driving = facts.motor[0, lane] + facts.motor[1, lane] != ZERO
-        pushing, touching = (facts.on_wall[lane] > ZERO) & driving, facts.on_post[lane] & mark != 0
-        past = goal.value[lane] >= threshold
-        holds = pushing if measure == PUSH else touching if measure == TOUCH else past
-        goal.holds[lane] = ONE if holds else ZERO
+    episode: Record  # with no runs, the goals decide
 
 
 @part
 def _keep_score(goal: Record, verdict: Record) -> None:
-    hold_ticks, forbidden = goal.hold_ticks, goal.forbidden != 0
+    hold_ticks, forbidden, starting = goal.hold_ticks, goal.forbidden != 0, verdict.clock == 0
+    is_last_chance = verdict.clock + 1 >= goal.deadline_ticks
     for lane in range(LANES):
-        live, starting = verdict.over[lane] == ZERO, verdict.ticks[lane] == ZERO
+        live = verdict.over[lane] == ZERO
         value, first, best = goal.value[lane], goal.first_value[lane], goal.best_value[lane]
         goal.first_value[lane] = value if starting else first
         goal.best_value[lane] = value if starting | (live & (value > best)) else best
-        streak = (goal.streak[lane] + ONE) * goal.holds[lane]
-        longest = max(goal.longest_streak[lane], streak if live else ZERO)
+        streak, before = (goal.streak[lane] + ONE) * goal.holds[lane], goal.longest_streak[lane]
+        longest = max(before, streak if live else ZERO)
         goal.streak[lane], goal.longest_streak[lane] = streak, longest
         held = longest >= hold_ticks
-        verdict.broken[lane] = max(verdict.broken[lane], ONE if forbidden & held else ZERO)
+        broken = held if forbidden else live & is_last_chance & (not held)
+        verdict.broken[lane] = max(verdict.broken[lane], ONE if broken else ZERO)
         verdict.all_met[lane] = min(verdict.all_met[lane], ONE if forbidden | held else ZERO)
+
+        noted = goal.noted_value[lane]
+        gained = starting | (value > noted + NOTED_GAIN)
+        goal.noted_value[lane] = value if gained else noted
+        advances = (gained | (longest > before)) & (before < hold_ticks) & (not forbidden)
+        verdict.idle_ticks[lane] *= f32(not advances)
+
+
+@part
+def _judge_goals(goals: Records, verdict: Record, facts: Record, arena: Arena) -> None:
+    for lane in range(LANES):
+        verdict.all_met[lane] = ONE
+        verdict.idle_ticks[lane] += ONE
+    for index in range(len(goals)):
+        measure(goals[index], facts, arena, verdict)
+        _keep_score(goals[index], verdict)
+    ends_when_met, patience_ticks = verdict.ends_when_met, verdict.patience_ticks
+    for lane in range(LANES):
+        live, met = ONE - verdict.over[lane], verdict.all_met[lane]
+        broken = max(verdict.broken[lane], live * min(facts.fault[lane], ONE))
+        given_up = (ONE - met) * f32(verdict.idle_ticks[lane] >= patience_ticks)
+        verdict.broken[lane] = broken
+        verdict.over[lane] = max(verdict.over[lane], broken, ends_when_met * met, given_up)
+        verdict.ticks[lane] += live
 
 
 @kernel
 def judge_tick(judge: Judge, facts: Record, arena: Arena) -> bool:
     """Take in one tick. True once every lane's run is over; later ticks change no result."""
     verdict = judge.verdict
+    if judge.episode.runs:
+        judge_episode(judge.episode, verdict, facts, arena)
+    else:
+        _judge_goals(judge.goals, verdict, facts, arena)
+    verdict.clock += 1
+    all_over = True
     for lane in range(LANES):
-        verdict.all_met[lane] = ONE
-    for index in range(len(judge.goals)):
-        _measure(judge.goals[index], facts, arena, verdict)
-        _keep_score(judge.goals[index], verdict)
-    ends_when_met, all_over = verdict.ends_when_met, True
-    for lane in range(LANES):
-        live = ONE - verdict.over[lane]
-        broken = max(verdict.broken[lane], live * min(facts.fault[lane], ONE))
-        over = max(broken, ends_when_met * verdict.all_met[lane])
-        verdict.broken[lane], verdict.over[lane] = broken, over
-        verdict.ticks[lane] += live
-        all_over &= over > ZERO
+        all_over &= verdict.over[lane] > ZERO
     return all_over

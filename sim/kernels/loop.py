@@ -6,12 +6,12 @@ from controller.engine import Network, think
 from controller.kernel import LANES, ZERO, Floats, Integers, Record, Records, f32, kernel, part
 from robot.retina import Eye, see
 from robot.steering import steer
-from robot.switching import switch
-from sim.kernels.arena import Arena
+from robot.switching import LONG_AGO_TICKS, switch
+from sim.kernels.arena import COS, SIN, Arena, X, Y
 from sim.kernels.camera import Camera, photograph
 from sim.kernels.judge import Judge, judge_tick
 from sim.kernels.motion import move
-from sim.kernels.senses import feel, moment_at, recall_pose, recall_switches
+from sim.kernels.senses import feel, forget_before, moment_at, recall_pose, recall_switches
 
 
 class World(NamedTuple):
@@ -23,6 +23,7 @@ class World(NamedTuple):
     starts: Floats  # [relay, lane]: how often each closed while the run lasted
     steps_a_tick: int
     step_s: f32
+    carry_ticks: f32  # how long it takes to carry the robot back
 
 
 class Senses(NamedTuple):
@@ -40,6 +41,8 @@ class Senses(NamedTuple):
 @part
 def _sense(world: World, senses: Senses, inputs: Floats, tick: int) -> None:
     feel(moment_at(senses.past, tick), world.facts, world.chassis, world.arena)
+    if world.judge.episode.runs:
+        forget_before(senses.past, tick, world.judge.episode.due)
     recall_switches(inputs, senses.switch_rows, senses.past, tick, senses.lateness)
     frame = int(tick * senses.frames_a_tick)
     is_new = tick == 0 or frame != int((tick - 1) * senses.frames_a_tick)
@@ -59,6 +62,21 @@ def _count_starts(starts: Floats, gear: Record, verdict: Record) -> None:
                 starts[side + 2, lane] = gear.reverse_starts[side, lane]
 
 
+@part
+def _carry_back(world: World, lane: int) -> None:
+    """As on a robot that is paused: the relays open at once and rest, and the network waits."""
+    gear, facts, chassis = world.gear, world.facts, world.chassis
+    facts.x[lane], facts.y[lane] = facts.start[X, lane], facts.start[Y, lane]
+    facts.cos[lane], facts.sin[lane] = facts.start[COS, lane], facts.start[SIN, lane]
+    chassis.left_speed[lane] = chassis.right_speed[lane] = ZERO
+    chassis.bump_left[lane] = chassis.bump_right[lane] = ZERO
+    gear.pushing_ticks[lane] = gear.reversing_ticks[lane] = ZERO
+    for side in range(2):
+        gear.motor[side, lane], gear.ticks_in_state[side, lane] = ZERO, LONG_AGO_TICKS
+        recent = gear.recent_starts[side, lane] - world.carry_ticks * gear.starts_per_tick
+        gear.recent_starts[side, lane] = max(recent, ZERO)
+
+
 @kernel
 def act(world: World) -> bool:
     """The rest of a tick, once `world.gear.wish` is set. True when every lane's run is over."""
@@ -73,7 +91,12 @@ def act(world: World) -> bool:
         facts.on_wall[lane], facts.on_post[lane] = ZERO, 0
     for _ in range(world.steps_a_tick):
         move(facts, chassis, world.arena, world.step_s)
-    return judge_tick(world.judge, facts, world.arena)
+    all_over = judge_tick(world.judge, facts, world.arena)
+    if world.judge.episode.runs:
+        for lane in range(LANES):
+            if world.judge.episode.due[lane] > ZERO:
+                _carry_back(world, lane)
+    return all_over
 
 
 @kernel

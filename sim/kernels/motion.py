@@ -15,7 +15,7 @@ from controller.kernel import (
     part,
     per_lane,
 )
-from sim.kernels.arena import Arena, group_bit
+from sim.kernels.arena import CARD, Arena, group_bit
 
 CHASSIS = np.dtype(
     per_lane("left_top_speed", "right_top_speed", "reverse_ratio", "lag_s")
@@ -96,14 +96,31 @@ def _keep_off(facts: Record, chassis: Record, lane: int, x: f32, y: f32, reach: 
 
 
 @part
+def _keep_off_edge(
+    facts: Record, chassis: Record, lane: int, start: tuple[f32, f32], way: tuple[f32, f32]
+) -> bool:
+    (x, y), (dx, dy) = start, way
+    along = ((facts.x[lane] - x) * dx + (facts.y[lane] - y) * dy) / (dx * dx + dy * dy + TINY)
+    along = clamp(along, ZERO, ONE)
+    return _keep_off(facts, chassis, lane, x + along * dx, y + along * dy, ZERO)
+
+
+@part
 def _meet_wall(facts: Record, chassis: Record, wall: Record) -> None:
     for lane in range(LANES):
         x, y = wall.start_x[lane], wall.start_y[lane]
-        dx, dy = wall.end_x[lane] - x, wall.end_y[lane] - y
-        along = ((facts.x[lane] - x) * dx + (facts.y[lane] - y) * dy) / (dx * dx + dy * dy)
-        along = clamp(along, ZERO, ONE)
-        touching = _keep_off(facts, chassis, lane, x + along * dx, y + along * dy, ZERO)
+        way = wall.end_x[lane] - x, wall.end_y[lane] - y
+        touching = _keep_off_edge(facts, chassis, lane, (x, y), way)
         facts.on_wall[lane] = max(facts.on_wall[lane], f32(touching))
+
+
+@part
+def _meet_card(facts: Record, chassis: Record, card: Record, mark: np.uint64) -> None:
+    for lane in range(LANES):
+        dx, dy = -card.radius[lane] * card.normal_y[lane], card.radius[lane] * card.normal_x[lane]
+        start = card.x[lane] - dx, card.y[lane] - dy
+        touching = _keep_off_edge(facts, chassis, lane, start, (dx + dx, dy + dy))
+        facts.on_post[lane] |= mark * np.uint64(touching)
 
 
 @part
@@ -123,12 +140,27 @@ def _stick_if_wedged(facts: Record, chassis: Record) -> None:
 
 
 @kernel
+def move_things(arena: Arena, seconds: f32) -> None:
+    for index in range(len(arena.things)):
+        thing, stride = arena.things[index], arena.kinds[index].speed * seconds
+        if stride > ZERO:
+            for lane in range(LANES):
+                step = min(stride, thing.travel[lane])
+                thing.x[lane] -= step * thing.normal_x[lane]
+                thing.y[lane] -= step * thing.normal_y[lane]
+                thing.travel[lane] -= step
+
+
+@kernel
 def move(facts: Record, chassis: Record, arena: Arena, seconds: f32) -> None:
     """Contacts add up in `facts` until the caller clears them."""
     _roll(facts, chassis, seconds)
+    move_things(arena, seconds)
     for index in range(len(arena.things)):
         kind = arena.kinds[index]
-        if kind.solid:
+        if kind.solid and kind.shape == CARD:
+            _meet_card(facts, chassis, arena.things[index], group_bit(kind.group))
+        elif kind.solid:
             _meet_post(facts, chassis, arena.things[index], group_bit(kind.group))
     for index in range(len(arena.walls)):
         _meet_wall(facts, chassis, arena.walls[index])

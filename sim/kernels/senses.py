@@ -15,11 +15,10 @@ from controller.kernel import (
     per_lane,
 )
 from robot.description import SWITCHES
-from sim.kernels.arena import BRIGHT, UNLIT, Arena, depth_in
+from sim.kernels.arena import BRIGHT, COS, SIN, UNLIT, Arena, X, Y, depth_in
 
 MOMENT = np.dtype(per_lane("pose", shape=(4,)) + per_lane("switches", shape=(len(SWITCHES),)))
 BUMP_LEFT_ROW, BUMP_RIGHT_ROW, DARK_ROW, BRIGHT_ROW = range(len(SWITCHES))
-X, Y, COS, SIN = range(4)
 MOST_FRAMES_LATE = 2
 
 
@@ -46,6 +45,19 @@ def feel(moment: Record, facts: Record, chassis: Record, arena: Arena) -> None:
 @part
 def moment_at(past: Records, tick: int) -> Record:
     return past[max(tick, 0) % len(past)]
+
+
+@part
+def forget_before(past: Records, tick: int, carried: Floats) -> None:
+    """A robot that has been carried has stood for a while where it is now."""
+    now = moment_at(past, tick)
+    for lane in range(LANES):
+        if carried[lane] > ZERO:
+            for moment in past:
+                for row in range(len(now.pose)):
+                    moment.pose[row, lane] = now.pose[row, lane]
+                for row in range(len(now.switches)):
+                    moment.switches[row, lane] = now.switches[row, lane]
 
 
 @part

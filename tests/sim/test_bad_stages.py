@@ -6,7 +6,7 @@ import tomlkit
 
 from controller.documents import BadInputError
 from evolve.schedule import read_schedule
-from sim.layout import draw_layout
+from sim.placing import draw_layout
 from tests.sim.worlds import make_stage
 
 POST = {"name": "post", "shape": "post"}

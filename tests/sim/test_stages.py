@@ -11,8 +11,8 @@ from controller.documents import BadInputError
 from controller.kernel import f32
 from evolve.schedule import read_schedule
 from robot.description import Body, Robot
-from sim.layout import draw_layout
 from sim.looks.looks import Looks
+from sim.placing import draw_layout
 from sim.scripted import CONTROLS, navigator
 from sim.simulator import Entrant, Simulator
 from sim.tour import tour
