@@ -1,57 +1,21 @@
-"""Drivers that need no evolution: one that shows a stage can be done, and controls that must fail.
-
-Each is a pilot for `Simulator.run_pilot`, and goes through the same relays and judge as a Netlist.
-"""
-
-from collections.abc import Callable
+"""A driver that roams the open arena, keeps off what it must, and seeks a patch."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from controller.kernel import LANES, Floats, Integers, Record
+from controller.kernel import LANES, Floats, Record
 from sim.block import Block
 from sim.kernels import arena, measures
-from sim.kernels.loop import act
+from sim.scripted.controls import Pilot, run_with
 
-Pilot = Callable[[Block, Integers], None]
-
-REDRAW_S = 0.5
 # In body radii: the berth given to things, and the free way ahead at which to turn and to go on.
 BERTH, TOO_CLOSE, CLEAR = 1.4, 0.6, 3.0
 AIMED_RAD, OFF_COURSE_RAD = 0.3, 0.6
 
 
-def _drive(block: Block, wish_at: Callable[[int], ArrayLike]) -> None:
-    for tick in range(block.course.ticks):
-        block.world.gear["wish"] = wish_at(tick)
-        if act(block.world):
-            return
-
-
-def _steady(left: int, right: int) -> Pilot:
-    return lambda block, _: _drive(block, lambda tick: [[left], [right]])
-
-
-def _random_relays(block: Block, _: Integers) -> None:
-    ticks_a_draw = max(round(REDRAW_S * block.course.robot.switching.tick_hz), 1)
-    shape = (block.course.ticks // ticks_a_draw + 1, 2)
-    draws = [np.random.default_rng(t.noise_seed).integers(-1, 2, shape) for t in block.trials]
-    wishes = np.stack(draws, axis=-1)
-    _drive(block, lambda tick: wishes[tick // ticks_a_draw])
-
-
-CONTROLS: dict[str, Pilot] = {
-    "standing still": _steady(0, 0),
-    "driving straight": _steady(1, 1),
-    "reversing": _steady(-1, -1),
-    "spinning": _steady(1, -1),
-    "random relays": _random_relays,
-}
-
-
 def navigator(*, steering: bool) -> Pilot:
     """Knows the pose and the goals. Without `steering` its motors are tied together."""
-    return lambda block, _: _drive(block, _Navigator(block, steering).wish)
+    return lambda block, _: run_with(block, _Navigator(block, steering).wish)
 
 
 class _Navigator:
