@@ -63,7 +63,7 @@ class Driving:
         return dataclasses.replace(unlocked, slowness=Scale.of(robot.body).time, **offer)
 
     def scorer(self, netlist: Netlist) -> Scorer:
-        whole = Entrant(netlist)
+        whole, simulator = Entrant(netlist), self.simulator
         lightened = functools.cache(lambda stage: Entrant(self._lightened(netlist, stage)))
 
         def score(candidates: Candidates | None, stage: str, trials: Trials) -> Scores:
@@ -71,8 +71,9 @@ class Driving:
             entrant = lightened(stage) if searching else whole
 
             def run(name: str, keys: list[TrialKey]) -> Scores:
-                outcome = self.simulator.run(entrant, name, keys, candidates)
-                return Scores(_fitness(outcome), outcome.success.mean(1, float), len(keys))
+                outcome = simulator.run(entrant, name, keys, candidates, give_up=searching)
+                success = simulator.success(outcome, name, keys)
+                return Scores(_fitness(outcome), success, int(simulator.counted(name, keys).sum()))
 
             if trials.purpose == SCREENING and step.screen:
                 numbers = [
