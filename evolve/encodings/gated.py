@@ -3,6 +3,9 @@
 The `cue` neuron fires at the stage's sign. The `gate` neuron then stays on for a time that
 evolves. The module's other pulses have no height until the gate gives them one, and in a
 hierarchy the gate also takes the height from whatever else could move the robot.
+
+Their biases too come through the gate. They would otherwise drift from the moment the robot is
+switched on, and evolution would time its moves from then, and not from the cue.
 """
 
 import numpy as np
@@ -12,7 +15,7 @@ from controller.candidates import Candidates
 from controller.kernel import Floats, f32
 from controller.netlist import Connection, Module, Netlist, Neuron
 from controller.neurons.abn import HEIGHT
-from controller.neurons.unit import TIME_CONSTANT
+from controller.neurons.unit import BIAS, TIME_CONSTANT
 from evolve.encoding import Encoding, Genomes
 from evolve.encodings.genes import nudge
 from evolve.problem import Cue
@@ -77,12 +80,13 @@ class Gated:
             Connection(source=source, target=neuron.id, weight=1, port="height")
             for neuron in module.neurons
         ]
+        biases = [Connection(source=source, target=n.id, weight=0) for n in module.neurons]
         driving = [Connection(source=source, target=output, weight=0) for output in outputs]
         self._weights = np.array([link.weight for link in (*gate.connections, *opening)], f32)
         self._parameters = np.array([neuron.numbers() for neuron in gate.neurons], f32)
         self.template = module.replace(
             neurons=(*gate.neurons, *module.neurons),
-            connections=(*gate.connections, *opening, *driving, *module.connections),
+            connections=(*gate.connections, *opening, *biases, *driving, *module.connections),
         )
 
     def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
@@ -112,8 +116,9 @@ class Gated:
         shortest, longest = HOLD_TIME_CONSTANTS
         parameters = np.concatenate([np.tile(self._parameters, (count, 1, 1)), inner.parameters], 1)
         parameters[:, 1, TIME_CONSTANT] = np.round(shortest * (longest / shortest) ** hold)
-        parameters[:, 2:, HEIGHT] = 0
-        weights = [np.tile(self._weights, (count, 1)), outputs.round(3), inner.weights]
+        parameters[:, 2:, [HEIGHT, BIAS]] = 0
+        biases = inner.parameters[..., BIAS]
+        weights = [np.tile(self._weights, (count, 1)), biases, outputs.round(3), inner.weights]
         return Candidates(self.template, parameters, np.concatenate(weights, axis=1))
 
     def _join(self, genes: Floats, rest: Genomes) -> Genomes:
