@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from controller.candidates import Candidates
 from controller.kernel import Floats
 from controller.netlist import Netlist
+from evolve.encoding import Encoding
 
 # SCREENING only has to tell the hopeful from the hopeless, so a Problem may use a cheap stand-in.
 SCREENING, TRAINING, SELECTION, FINAL = "screening", "training", "selection", "final"
@@ -52,6 +53,8 @@ class Unlocked:
     views: Floats | None = None
     cue: Cue | None = None
     hidden: frozenset[str] = frozenset()  # inputs that only frozen modules read
+    # For units that are not neurons; takes the module's name, its stage and its size.
+    encoding: Callable[[str, str, int], Encoding] | None = None
 
 
 class Problem(Protocol):

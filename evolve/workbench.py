@@ -9,6 +9,7 @@ from controller.neurons.catalogue import NEURON_TYPES
 from evolve.encoding import Encoding
 from evolve.encodings.catalogue import ENCODINGS
 from evolve.encodings.gated import Gated, gate_module
+from evolve.encodings.grafted import Grafted, backbone_ports
 from evolve.problem import Problem, Scorer, Unlocked
 from evolve.pruning import prune, without_idle_neurons
 from evolve.search import CHECK_TRIALS, assess
@@ -30,10 +31,14 @@ class Workbench:
 
     def encoding(self, size: int) -> Encoding:
         unlocked, settings = self.unlocked, self._settings
+        if unlocked.encoding:
+            return unlocked.encoding(self._name, self._stage, size)
         netlist, silencing = unlocked.netlist, settings.conflicts == "hierarchy"
         if self._cue and silencing:  # there is nothing to be learned from silenced modules
             unlocked = dataclasses.replace(unlocked, netlist=netlist.replace(fixed=(), newest=None))
         inner = ENCODINGS[settings.encoding](unlocked, self._name, self._stage, size, settings)
+        if ports := backbone_ports(unlocked.netlist):
+            inner = Grafted(inner, ports)
         if not self._cue:
             return inner
         gate = gate_module(netlist, inner.template, self._cue, silencing=silencing)

@@ -1,0 +1,1 @@
+"""What `import trike` offers. Users take these names from `trike` itself."""
