@@ -103,7 +103,8 @@ def sight_line(borders: Records, line: Record, eye: Record, lens: Record) -> Non
 @part
 def _share_positive(middle: f32, across: f32, down: f32) -> f32:
     """Of a cell, for a value that changes evenly across it and down it."""
-    share: f32 = clamp(HALF + middle / np.sqrt(across * across + down * down + TINY), ZERO, ONE)
+    change = max(abs(across), abs(down)) + f32(0.35) * min(abs(across), abs(down))
+    share: f32 = clamp(HALF + middle / (change + TINY), ZERO, ONE)
     return share
 
 

@@ -9,7 +9,8 @@ from controller.kernel import LANES
 from sim.block import Block
 from sim.maze import Point
 
-AIMED_RAD, OFF_COURSE_RAD, SPIN_RAD = 0.15, 0.35, 0.7
+AIMED_RAD, SPIN_RAD = 0.1, 0.8
+OFF_COURSE = 0.4  # in body radii beside the point, so that a near one allows a wider angle
 
 
 class Pursuit:
@@ -17,6 +18,7 @@ class Pursuit:
 
     def __init__(self, block: Block, paths: Sequence[Sequence[Point]], near: float = 0.7) -> None:
         self._world, self._near_m = block.world, near * block.course.robot.body.radius_m
+        self._leeway_m = OFF_COURSE * block.course.robot.body.radius_m
         longest = max(map(len, paths))
         padded = [[*path, *[path[-1]] * (longest - len(path))] for path in paths]
         self.points = np.array(padded, float) @ [1, 1j]  # [lane, point], as complex numbers
@@ -28,8 +30,12 @@ class Pursuit:
         arrived = abs(offset) < self._near_m
         is_last = self._next == self.points.shape[1] - 1
         self._next += arrived & ~is_last
-        bearing = np.angle(self._offset())
-        self._turning = abs(bearing) > np.where(self._turning, AIMED_RAD, OFF_COURSE_RAD)
+        offset = self._offset()
+        bearing, leeway_rad = np.angle(offset), np.arctan2(self._leeway_m, abs(offset))
+        allowed_rad = np.where(
+            self._turning, AIMED_RAD, AIMED_RAD + np.maximum(leeway_rad, AIMED_RAD)
+        )
+        self._turning = abs(bearing) > allowed_rad
         inner = np.where(self._turning, -1 * (abs(bearing) > SPIN_RAD), 1)
         wish = np.array([np.where(bearing > 0, inner, 1), np.where(bearing > 0, 1, inner)])
         return np.asarray(wish * ~(arrived & is_last))

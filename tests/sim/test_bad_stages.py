@@ -10,11 +10,27 @@ from sim.placing import draw_layout
 from tests.sim.worlds import make_stage
 
 POST = {"name": "post", "shape": "post"}
+LINE = {"shape": "line", "radius_m": 0.6}
+FOLLOW = {"rule": "follow", "thing": "post", "within_m": 0.1}
+SEQUENCE = {"rule": "sequence", "for_s": 5}
+ARMS = {"last_m": 0.6, "dead_end_m": 0.6}
 
 
 def stage(thing=(), goal=(), run=(), **fields):
     runs = [{"seconds": 9, "goals": [dict(goal) or {"rule": "cover", "cells": 2}], **dict(run)}]
     return {"name": "one", "things": [POST | dict(thing)], "runs": runs, **fields}
+
+
+def maze(route=("left",), goal=(), episode=None, **sizes):
+    end = {"name": "end", "shape": "patch", "at_maze_end": True}
+    goals = [{"rule": "choose" if episode else "reach", "thing": "end"} | dict(goal)]
+    fields = {"episode": episode} if episode else {}
+    return stage(
+        run={"goals": goals, "seconds": 40},
+        maze={"route": list(route), **sizes},
+        things=[end],
+        **fields,
+    )
 
 
 def read(schedule, folder):
@@ -66,6 +82,29 @@ def test_one_value_stands_for_a_range(tmp_path):
         (stage(unlocks=["sonar"]), "unlocks.0: 'sonar' is not COLUMNSxROWS"),
         (stage(needs=[[]]), "needs.0: "),
         (stage(drills=[stage()]), "the name 'one' is used twice"),
+        (stage({"outline": "triangle"}), "a post takes no outline"),
+        (stage({"beside": "post"}), "can only be beside one earlier post"),
+        (stage({"at_maze_end": True, "shape": "patch"}), "they need a maze"),
+        (stage({"shape": "card"}, {"rule": "reach", "thing": "post"}), "cannot enter the card"),
+        (stage({"shape": "line"}), "needs twice its bend_m"),
+        (stage(LINE | {"radius_m": 0.9}), "'post' does not fit"),
+        (stage(goal=FOLLOW), "must be the start.on line"),
+        (stage(LINE, FOLLOW, start={"on": "post"}), "cannot drive 3.8 m in 9 s"),
+        (stage(start={"on": "post"}), "there is no line named 'post'"),
+        (stage(start={"room_behind_m": 3}), "room_behind_m does not fit"),
+        (stage(goal=SEQUENCE | {"phases": ["left", "right"]}), "longer than the run"),
+        (stage(goal=SEQUENCE | {"phases": ["left", "left"]}), "each must differ"),
+        (stage(goal={"rule": "avoid", "thing": "dead-end"}), "no thing named 'dead-end'"),
+        (stage(run={"changes": [{"thing": "post", "speed": 0.5}]}), "a post with ahead_m"),
+        (stage(run={"case": "wet"}), "there is no case named 'wet'"),
+        (stage(run={"case": "wet"}, cases=["wet", "dry"]), "'dry' has no run"),
+        (maze(["left"] * 4, first_m=1, inner_m=1, last_m=1), "the maze crosses itself"),
+        (maze(width_m=0.2), "width_m: the robot and start_spread_m need more than 0.28"),
+        (maze(first_m=9), "cannot drive 10.5 m in 40 s"),
+        (maze(goal={"rule": "choose"}), "episode: it goes with one run"),
+        (maze(episode={"runs": 3}), "must be equal"),
+        (maze(episode={"runs": 1}, **ARMS), "none would count"),
+        (maze(episode={"runs": 3, "change_at": 4}, **ARMS), "change_at: must be from 2"),
     ],
 )
 def test_a_bad_stage_gets_one_complaint(bad, cause, tmp_path):

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 
+import cv2
 import numpy as np
 import pytest
 
@@ -20,6 +21,7 @@ from tests.sim.worlds import exact_trial, make_course, make_stage
 # The floor is black, the wall red, a thing on the floor green and a post blue, so that a channel's
 # error is the share of a pixel given to the wrong surface.
 BLACK, RED, GREEN, BLUE = np.eye(4, 3, -1)
+CARD = {"shape": "card", "ahead_m": [0.25, 0.8], "bearing_deg": [-50, 50]}
 SCENES = {
     "walls": [],
     "band": [{"shape": "band", "ahead_m": [-0.1, 0.6], "bearing_deg": [-80, 80]}],
@@ -28,8 +30,20 @@ SCENES = {
         {"shape": "post", "radius_m": [0.05, 0.1], "ahead_m": [0.2, 0.8], "bearing_deg": [-40, 40]}
     ],
     "posts": [{"shape": "post", "count": 6, "radius_m": [0.05, 0.1], "height_m": [0.12, 0.25]}],
+    "triangle": [CARD | {"outline": "triangle", "turn_deg": [-70, 70]}],
+    "square": [CARD | {"turn_deg": [-70, 70]}],
+    "on a wall": [CARD | {"outline": "triangle", "on_wall": True}],
+    "line": [{"shape": "line", "radius_m": 0.6}],
 }
 RAYS = (96, 72)
+
+
+def on_line(line, x_m, y_m):
+    """Looked up in a drawing of the floor, at a millimetre a pixel."""
+    floor, points = np.zeros((2000, 2000), np.uint8), np.rint(1000 * line.points).astype(np.int32)
+    cv2.polylines(floor, [points], True, 1, round(1000 * line.width_m))
+    rows, columns = (np.nan_to_num(1000 * at).clip(0, 1999).astype(int) for at in (y_m, x_m))
+    return floor[rows, columns] > 0
 
 
 def cast_rays(layout, camera, yaw_deg, tilt_error_deg):
@@ -54,6 +68,8 @@ def cast_rays(layout, camera, yaw_deg, tilt_error_deg):
             picture[(dz < 0) & (depth > 0)] = GREEN
         elif place.thing.shape == "patch":
             picture[np.hypot(off_x, off_y) < place.radius_m] = GREEN
+        elif place.thing.shape == "line":
+            picture[on_line(place, off_x + place.x_m, off_y + place.y_m)] = GREEN
 
     def hit(distance, height_m, colour):
         seen = (distance > 0) & (distance < nearest) & (z + distance * dz < height_m)
@@ -65,6 +81,12 @@ def cast_rays(layout, camera, yaw_deg, tilt_error_deg):
         off_x, off_y = post.x_m - x, post.y_m - y
         a, b, c = dx**2 + dy**2, dx * off_x + dy * off_y, off_x**2 + off_y**2 - post.radius_m**2
         hit((b - np.sqrt(b**2 - a * c)) / a, post.height_m, BLUE)
+    for card in (place for place in layout.things if place.thing.shape == "card"):
+        cos, sin = math.cos(card.facing_rad), math.sin(card.facing_rad)
+        distance = ((card.x_m - x) * cos + (card.y_m - y) * sin) / (dx * cos + dy * sin)
+        aside = abs((y + distance * dy - card.y_m) * cos - (x + distance * dx - card.x_m) * sin)
+        narrowing = aside / card.radius_m * (card.thing.outline == "triangle")
+        hit(distance, card.height_m * (1 - narrowing) * (aside < card.radius_m), GREEN)
     return picture
 
 
@@ -84,7 +106,10 @@ def render(stage, trials, columns, rows):
 @functools.cache
 def errors(scene, camera):
     """For each size of retina, the share of each pixel [lane, row, column] that is wrong."""
-    stage = make_stage([{"name": "it", "surface": "it", **thing} for thing in SCENES[scene]])
+    start = {"start": {"on": "it", "heading_deg": [-40, 40]}} if scene == "line" else {}
+    stage = make_stage(
+        [{"name": "it", "surface": "it", **thing} for thing in SCENES[scene]], **start
+    )
     aims = np.random.default_rng(0).uniform(-2, 2, (LANES, 2))
     trials = [
         dataclasses.replace(exact_trial(stage, number=number), lens=aim_lens(camera, *aim))
@@ -96,7 +121,7 @@ def errors(scene, camera):
         )
     assert truth[..., 1:].mean() > 0.005 or scene == "walls"
     found = {}
-    for columns, rows in ((1, 1), (4, 4), (16, 12)):
+    for columns, rows in ((1, 1), (4, 4), (8, 12), (16, 12)):
         pooled = truth.reshape(LANES, rows, RAYS[1] // rows, columns, -1, 3).mean(axis=(2, 4))
         found[columns, rows] = abs(render(stage, trials, columns, rows) - pooled).max(axis=-1)
     return found
@@ -109,6 +134,11 @@ def test_the_picture_is_a_pinhole_cameras(scene, camera, size):
     # A post is drawn as a flat card of one width, though perspective widens its top.
     allowed = {"walls": 0.006, "post": 0.03}.get(scene, 0.017)
     assert errors(scene, camera)[size].mean() < allowed
+
+
+@pytest.mark.parametrize("scene", ["triangle", "square"])
+def test_a_cards_edges_cut_the_cells_of_a_coarse_retina(scene):
+    assert np.quantile(errors(scene, Camera())[8, 12], 0.99) < 0.12
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,8 @@ def judged(goals, ticks, robot=ROBOT, **run):
 WON, LOST, SO_FAR, NOT_YET = (True, True), (False, True), (True, False), (False, False)
 OUT, IN, PUSH = [at(0.99)], [at(1.01)], [at(1, on_wall=True)]
 ON_PATCH = [at(0.5, 0.649)]
+DANCE = goal("sequence", phases=["reverse", "left"], for_s=0.5)
+BACK, LEFT, REST = ([at(1, motors=motors)] for motors in ((-1, -1), (0, 1), (0, 0)))
 
 
 @pytest.mark.parametrize(
@@ -68,10 +70,28 @@ ON_PATCH = [at(0.5, 0.649)]
         ([goal("reach", "band"), goal("reach", "patch")], IN + ON_PATCH, WON),
         ([goal("reach", "patch"), goal("avoid", "band")], ON_PATCH + OUT, SO_FAR),
         ([goal("reach", "patch"), goal("avoid", "band")], ON_PATCH + IN, LOST),
+        ([goal("avoid", "band", nearer_m=0.1)], [at(0.25), at(0.299)], SO_FAR),
+        ([goal("avoid", "band", nearer_m=0.1)], [at(0.25), at(0.301)], LOST),
+        ([goal("reach", "band", further_m=0.1, within_s=1)], [at(0.101)] * 9 + [at(0.099)], WON),
+        ([goal("reach", "band", further_m=0.1, within_s=1)], [at(0.101)] * 10 + [at(0)], LOST),
+        ([DANCE], BACK * 5 + REST * 3 + LEFT * 5, WON),
+        ([DANCE], BACK * 5 + REST * 4 + LEFT * 9, NOT_YET),
+        ([DANCE], BACK * 4 + LEFT * 9, NOT_YET),
+        ([DANCE], BACK * 9 + LEFT * 4 + REST + LEFT * 4, NOT_YET),
+        ([DANCE], BACK * 5 + LEFT * 2 + BACK * 5 + LEFT * 5, WON),
+        ([DANCE], LEFT * 5 + BACK * 5 + [at(1, motors=(1, 0))] * 5, NOT_YET),
+        ([DANCE | {"forbidden": True}], BACK * 5 + LEFT * 4, SO_FAR),
+        ([DANCE | {"forbidden": True}], BACK * 5 + LEFT * 5, LOST),
     ],
 )
 def test_the_verdict(goals, ticks, verdict):
     assert judged(goals, ticks) == verdict
+
+
+def test_a_run_until_met_is_won_before_a_later_slip():
+    goals = [goal("reach", "patch"), goal("avoid", "band")]
+    assert judged(goals, ON_PATCH + IN, until_met=True) == WON
+    assert judged(goals, IN + ON_PATCH, until_met=True) == LOST
 
 
 def test_every_cell_counts_once():

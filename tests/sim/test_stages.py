@@ -9,18 +9,16 @@ import pytest
 from controller.candidates import Candidates
 from controller.documents import BadInputError
 from controller.kernel import f32
-from evolve.schedule import read_schedule
 from robot.description import Body, Robot
 from sim.looks.looks import Looks
 from sim.placing import draw_layout
-from sim.scripted import CONTROLS, navigator
+from sim.scripted import CONTROLS, scripted_driver
 from sim.simulator import Entrant, Simulator
 from sim.tour import tour
 from sim.trial import TrialKey, draw_trial
 from tests.deploy.robots import random_netlist
-from tests.sim.worlds import make_stage
+from tests.sim.worlds import STAGES, make_stage
 
-STAGES = {stage.name: stage for stage in read_schedule("default").stages}
 FIRST_FOUR = ["shadow", "walls", "obstacles", "light"]
 BODIES = {
     "default": Body(),
@@ -101,12 +99,12 @@ def test_the_scripted_driver_passes_and_every_control_fails(stage, body):
     def success(pilot):
         return simulator.run_pilot(pilot, stage, keys(256)).success.mean()
 
-    assert success(navigator(steering=stage != "shadow")) >= 0.95
+    assert success(scripted_driver(steering=stage != "shadow")) >= 0.95
     controls = {name: success(pilot) for name, pilot in CONTROLS.items()}
     assert max(controls.values()) < 0.3, controls
 
 
-@pytest.mark.parametrize("stage", FIRST_FOUR)
+@pytest.mark.parametrize("stage", STAGES)
 def test_a_result_depends_on_neither_threads_nor_lane_nor_neighbours(stage):
     netlist, rng = random_netlist(Robot(), 4, 4, seed=1), np.random.default_rng(0)
     weights = rng.normal(0, 1, (5, len(netlist.connections))).astype(f32)
@@ -115,10 +113,10 @@ def test_a_result_depends_on_neither_threads_nor_lane_nor_neighbours(stage):
 
     def run(threads, netlist, trials, candidates=None):
         simulator = Simulator(Robot(), Looks(), [STAGES[stage]], threads)
-        return np.array(simulator.run(Entrant(netlist), stage, trials, candidates))
+        return np.array(simulator.run(Entrant(netlist), stage, trials, candidates, give_up=True))
 
     together = run(1, netlist, keys(30), candidates)
-    assert len(np.unique(together[1])) > 5
+    assert len(np.unique(together[1:3])) > 5
     assert np.array_equal(run(3, netlist, keys(30), candidates), together)
     for index in range(5):
         alone = run(1, netlist.replace(newest=candidates.module(index)), keys(30)[::-1])

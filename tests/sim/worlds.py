@@ -3,6 +3,7 @@
 import dataclasses
 
 from controller.kernel import LANES
+from evolve.schedule import BUILT_IN, read_schedule
 from robot.description import Robot
 from sim.block import Block, Course
 from sim.layout import Placed, Pose
@@ -11,11 +12,13 @@ from sim.stage import Stage
 from sim.trial import TrialKey, aim_lens, draw_trial
 
 ROBOT = Robot()
+STAGES = {s.name: s for path in BUILT_IN.glob("*.toml") for s in read_schedule(str(path)).stages}
+STAGES = dict(sorted(STAGES.items()))
 FOR_EVER = {"rule": "avoid", "thing": "wall", "for_s": 3600}
 
 
-def make_stage(things=(), goals=(FOR_EVER,), seconds=90, without=(), **fields):
-    run = {"seconds": seconds, "goals": goals, "without": without}
+def make_stage(things=(), goals=(FOR_EVER,), seconds=90, without=(), until_met=False, **fields):
+    run = {"seconds": seconds, "goals": goals, "without": without, "until_met": until_met}
     return Stage.parse({"name": "test", "things": things, "runs": [run], **fields}, "stage")
 
 
