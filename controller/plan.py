@@ -7,7 +7,7 @@ a starting row plus a run of weighted links.
 import itertools
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,7 +44,7 @@ class Plan:
     modules: Records
     shifts: Records  # delay lines, moved on after each tick
     parameters: Floats  # [neuron, parameter]
-    noise_keys: Integers  # from the ids, so that adding a module changes no other's noise
+    noise_keys: Integers
     gas_nodes: tuple[Records, ...]  # of each module that has any
     input_count: int
     output_count: int
@@ -53,6 +53,11 @@ class Plan:
 
 def make_plan(netlist: Netlist) -> Plan:
     return _Planner(netlist).plan()
+
+
+def noise_keys(ids: Iterable[str]) -> Integers:
+    """A neuron's id seeds its noise, so adding a module changes no other's."""
+    return np.array([zlib.crc32(name.encode(errors="replace")) for name in ids], np.int64)
 
 
 class _Planner:
@@ -100,7 +105,7 @@ class _Planner:
             modules=np.array(modules, MODULE),
             shifts=np.array(shifts[::-1], SHIFT),
             parameters=self._parameters(),
-            noise_keys=np.array([zlib.crc32(ascii(n).encode()) for n in self.pulse_rows], np.int64),
+            noise_keys=noise_keys(self.pulse_rows),
             gas_nodes=self._gas_nodes(),
             input_count=len(self.netlist.inputs),
             output_count=len(self.netlist.outputs),

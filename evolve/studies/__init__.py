@@ -1,0 +1,1 @@
+"""Experiments from the papers, repeated on our own neurons and encodings."""
