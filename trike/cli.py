@@ -18,6 +18,7 @@ from trike.commands.recordings import recordings
 from trike.commands.replay import replay
 from trike.commands.report import report
 from trike.commands.show import show
+from trike.commands.study import study
 from trike.commands.virtual import virtual
 from trike.terminal import explaining_errors
 
@@ -36,6 +37,7 @@ COMMANDS: list[Callable[..., None]] = [
     init,
     check,
     off,
+    study,
     files,
 ]
 

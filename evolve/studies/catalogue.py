@@ -1,0 +1,5 @@
+"""The studies that `trike study` runs."""
+
+from evolve.studies import memory
+
+STUDIES = {"memory": memory.STUDY}
