@@ -83,7 +83,7 @@ def densities(parameters: Floats, is_plexus: ArrayLike) -> Floats:
 
 
 @part
-def respond(total: f32, gas_1: f32, gas_2: f32, bias: f32, gain_index: f32) -> f32:
+def activation(total: f32, gas_1: f32, gas_2: f32, bias: f32, gain_index: f32) -> f32:
     shifted = gain_index + gas_1 * (f32(GAIN_STEPS) - gain_index) - gas_2 * gain_index
     step = np.floor(clamp(shifted, ZERO, f32(GAIN_STEPS - 1))) - f32(GAIN_STEPS // 2)
     # The gain is a power of two: 0, 1/8 and 1/4 for the first steps, doubling from there.
@@ -91,8 +91,12 @@ def respond(total: f32, gas_1: f32, gas_2: f32, bias: f32, gain_index: f32) -> f
     gain = min(size, f32(2)) * f32(0.125)
     gain *= f32(4) if size > f32(3.5) else (f32(2) if size > f32(2.5) else ONE)
     gain *= f32(4) if size > f32(5.5) else (f32(2) if size > f32(4.5) else ONE)
-    activation = (gain if step > ZERO else -gain) * total + bias
-    return f32(2) * (logistic(f32(2) * activation) - HALF)  # tanh
+    return (gain if step > ZERO else -gain) * total + bias
+
+
+@part
+def tanh(value: f32) -> f32:
+    return f32(2) * (logistic(f32(2) * value) - HALF)
 
 
 @part
@@ -113,7 +117,7 @@ def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> Non
     for lane in range(lanes_of(unit)):
         gas_1, gas_2 = signals[port_row + 1, lane], signals[port_row + 2, lane]
         bias, gain_index = parameters[BIAS, lane], parameters[GAIN_INDEX, lane]
-        output = respond(signals[port_row, lane], gas_1, gas_2, bias, gain_index)
+        output = tanh(activation(signals[port_row, lane], gas_1, gas_2, bias, gain_index))
         trigger, rate = parameters[TRIGGER, lane], ONE / parameters[RAMP, lane]
         levels[LEVEL, lane] = grow_cloud(levels[LEVEL, lane], output, gas_1, gas_2, trigger, rate)
         signals[output_row, lane] = output

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from controller.kernel import HALF, ONE, ZERO, Floats, Record, Records, f32, kernel, new_record, new_records, part
+from controller.kernel import HALF, ONE, ZERO, Floats, Integers, Record, Records, f32, kernel, new_record, new_records, part
 from controller.neurons import gas
 from controller.neurons.noise import first_words, next_word, scrambled, u32, uniform
 
@@ -30,9 +30,15 @@ BLIND = f32(100)  # the threshold of a node without a pixel
 _POSE = ("x", "y", "cos", "sin", "left_speed", "right_speed", "moving")
 _SCENE = ("triangle_x", "rule", "background")
 WORLD = np.dtype([*((name, f32, TRIALS) for name in (*_POSE, *_SCENE)), ("noise", u32, TRIALS)])
-# Of each three rows, the first is electrical and the others are the gases.
-NODE = np.dtype([("sensed", f32, (3, TRIALS)), ("sent", f32, (3, TRIALS)), ("level", f32, TRIALS)])
-ROWS_A_NODE, FIRST_SENT_ROW = 7, 3
+# Each node has a slot of TRIALS values. It senses its input and two gases, and sends its output
+# and its cloud's level.
+ROWS = MOST_NODES + 1  # one more, so that the fields do not compete for the same cache lines
+_SLOTS = ROWS * TRIALS
+NODES = np.dtype(
+    [("sensed", f32, (3, _SLOTS)), ("sent", f32, (2, _SLOTS))]
+    + [(name, f32, _SLOTS) for name in ("bias", "gain_index", "trigger", "rate")]
+)
+FIRST_SENT_ROW = 3 * ROWS
 LINK = np.dtype([("source_row", u32), ("target_row", u32), ("weight", f32)])
 
 
@@ -46,15 +52,15 @@ class Networks(NamedTuple):
 class Bench(NamedTuple):
     """Room for one network."""
 
-    nodes: Records
-    rows: Floats  # the same memory
+    nodes: Record
+    rows: Floats  # the same memory, as [row, trial]
     links: Records
-    needed: Any  # for each node, whether it can affect a motor
+    slots: Integers  # which node each holds
 
 
 def new_bench() -> Bench:
-    nodes, links = new_records(NODE, MOST_NODES), np.zeros(2 * MOST_NODES**2, LINK)
-    return Bench(nodes, nodes.view(f32).reshape(-1, TRIALS), links, np.zeros(MOST_NODES, bool))
+    memory, links = new_records(NODES, 1), np.zeros(2 * MOST_NODES**2, LINK)
+    return Bench(memory[0], memory.view(f32).reshape(-1, TRIALS), links, np.arange(MOST_NODES))
 
 
 def draw_world(rng: np.random.Generator) -> Record:
@@ -88,8 +94,8 @@ def run_trials(networks: Networks, world: Record) -> Any:
 
 
 @kernel
-def look(world: Record, leftward: f32, upward: f32, threshold: f32, node: Record) -> None:
-    """One pixel's level above its threshold, into the node's electrical input."""
+def look(world: Record, leftward: f32, upward: f32, threshold: f32, nodes: Record, slot: int) -> None:
+    """One pixel's level above its threshold, into a node's electrical input."""
     for lane in range(TRIALS):
         cos, sin = world.cos[lane], world.sin[lane]
         toward_wall = sin + leftward * cos
@@ -104,15 +110,15 @@ def look(world: Record, leftward: f32, upward: f32, threshold: f32, node: Record
         background = flicker if world.rule[lane] == f32(FLICKERING) else steady
         level = WHITE - f32(draw < HALF) if on_shape else background
         level += f32(2) * uniform(scrambled(word)) - ONE
-        node.sensed[0, lane] = max(level - threshold, ZERO) * (ONE / WHITE)
+        nodes.sensed[0, u32(TRIALS * slot + lane)] = max(level - threshold, ZERO) * (ONE / WHITE)
 
 
 @kernel
-def move(world: Record, nodes: Records) -> None:
+def move(world: Record, nodes: Record) -> None:
     """A motor node is on while its output is positive. Touching a wall ends a trial."""
     for lane in range(TRIALS):
-        left = f32(nodes[0].sent[0, lane] > ZERO) - f32(nodes[1].sent[0, lane] > ZERO)
-        right = f32(nodes[2].sent[0, lane] > ZERO) - f32(nodes[3].sent[0, lane] > ZERO)
+        left = f32(nodes.sent[0, lane] > ZERO) - f32(nodes.sent[0, TRIALS + lane] > ZERO)
+        right = f32(nodes.sent[0, 2 * TRIALS + lane] > ZERO) - f32(nodes.sent[0, 3 * TRIALS + lane] > ZERO)
         world.left_speed[lane] = left = HALF * (world.left_speed[lane] + TOP_SPEED * left)
         world.right_speed[lane] = right = HALF * (world.right_speed[lane] + TOP_SPEED * right)
         world.noise[lane] = word = next_word(world.noise[lane])
@@ -157,65 +163,76 @@ def _add_row(_: Any, rows: Any, target: Any, source: Any, weight: Any) -> Any:
     return types.void(rows, target, source, weight), build
 
 
-@kernel
-def load(networks: Networks, index: int, bench: Bench) -> int:
-    """Put one network on the bench, less all that cannot affect a motor. Counts its links."""
-    weights, densities, needed = networks.weights[index], networks.densities[index], bench.needed
-    size, count, growing = len(weights), 0, True
-    for node in range(MOST_NODES):
-        needed[node] = node < MOTOR_COUNT
-    while growing:
-        growing = False
-        for source in range(size):
-            for target in range(size):
-                linked = weights[source, target] != 0 or densities[target, source] != 0
-                if linked and needed[target] and not needed[source]:
-                    needed[source] = growing = True
-    for source in range(size):
-        for target in range(size):
-            for row in 0, int(networks.parameters[index, source, gas.GAS]):
-                weight = densities[target, source] if row else weights[source, target]
-                if weight and needed[target]:
-                    link = bench.links[count]
-                    link.source_row = ROWS_A_NODE * source + FIRST_SENT_ROW + row
-                    link.target_row, link.weight = ROWS_A_NODE * target + row, weight
-                    count += 1
-    for row in range(ROWS_A_NODE * size):
-        for lane in range(TRIALS):
-            bench.rows[row, lane] = ZERO
+@part
+def _fill_slots(weights: Floats, densities: Floats, slots: Integers) -> int:
+    """The motor nodes and then, in their order, all that can affect them. Counts them."""
+    needed, before, count = (1 << MOTOR_COUNT) - 1, 0, 0  # a bit for each node
+    while needed != before:
+        before = needed
+        for target in range(len(weights)):
+            for source in range(len(weights) if needed >> target & 1 else 0):
+                if weights[source, target] or densities[target, source]:
+                    needed |= 1 << source
+    for node in range(len(weights)):
+        if needed >> node & 1:
+            slots[count] = node
+            count += 1
     return count
 
 
 @kernel
-def think(parameters: Floats, bench: Bench, link_count: int) -> None:
+def load(networks: Networks, index: int, bench: Bench) -> tuple[int, int]:
+    """Put one network on the bench, at rest. Counts its nodes and links."""
+    weights, densities, nodes = networks.weights[index], networks.densities[index], bench.nodes
+    node_count, link_count = _fill_slots(weights, densities, bench.slots), 0
+    for slot in range(node_count):
+        source = bench.slots[slot]
+        own = networks.parameters[index, source]
+        for place in range(TRIALS * slot, TRIALS * (slot + 1)):
+            nodes.bias[place], nodes.gain_index[place] = own[gas.BIAS], own[gas.GAIN_INDEX]
+            nodes.trigger[place], nodes.rate[place] = own[gas.TRIGGER], ONE / own[gas.RAMP]
+            nodes.sent[0, place] = nodes.sent[1, place] = ZERO
+        for other in range(node_count):
+            target = bench.slots[other]
+            for row in 0, int(own[gas.GAS]):
+                if weight := densities[target, source] if row else weights[source, target]:
+                    link = bench.links[link_count]
+                    link.source_row = FIRST_SENT_ROW + ROWS * min(row, 1) + slot
+                    link.target_row, link.weight = ROWS * row + other, weight
+                    link_count += 1
+    return node_count, link_count
+
+
+@kernel
+def think(bench: Bench, node_count: int, link_count: int) -> None:
     """One update of every node, once the pixels are in."""
+    nodes = bench.nodes
     for number in range(link_count):
         link = bench.links[number]
         _add_row(bench.rows, link.target_row, link.source_row, link.weight)
-    for index in range(len(parameters)):
-        if bench.needed[index]:
-            node, own = bench.nodes[index], parameters[index]
-            bias, gain_index, trigger = own[gas.BIAS], own[gas.GAIN_INDEX], own[gas.TRIGGER]
-            rate = ONE / own[gas.RAMP]
-            for lane in range(TRIALS):
-                gas_1, gas_2 = node.sensed[1, lane], node.sensed[2, lane]
-                output = gas.respond(node.sensed[0, lane], gas_1, gas_2, bias, gain_index)
-                level = gas.grow_cloud(node.level[lane], output, gas_1, gas_2, trigger, rate)
-                node.sent[0, lane] = output
-                node.sent[1, lane] = node.sent[2, lane] = node.level[lane] = level
-                node.sensed[0, lane] = node.sensed[1, lane] = node.sensed[2, lane] = ZERO
+    for place in range(TRIALS * node_count):
+        total, gas_1, gas_2 = nodes.sensed[0, place], nodes.sensed[1, place], nodes.sensed[2, place]
+        bias, gain_index = nodes.bias[place], nodes.gain_index[place]
+        nodes.sent[0, place] = gas.activation(total, gas_1, gas_2, bias, gain_index)
+    for place in range(TRIALS * node_count):  # short loops let the processor overlap the nodes
+        nodes.sent[0, place] = gas.tanh(nodes.sent[0, place])
+    for place in range(TRIALS * node_count):
+        output, gas_1, gas_2 = nodes.sent[0, place], nodes.sensed[1, place], nodes.sensed[2, place]
+        level, trigger, rate = nodes.sent[1, place], nodes.trigger[place], nodes.rate[place]
+        nodes.sent[1, place] = gas.grow_cloud(level, output, gas_1, gas_2, trigger, rate)
+        nodes.sensed[0, place] = nodes.sensed[1, place] = nodes.sensed[2, place] = ZERO
 
 
 @kernel
 def _drive_all(networks: Networks, worlds: Records, bench: Bench) -> None:
     for index in range(len(worlds)):
-        world, pixels, link_count = worlds[index], networks.pixels[index], load(networks, index, bench)
+        world, (node_count, link_count) = worlds[index], load(networks, index, bench)
         for step in range(STEPS):
-            for node in range(len(pixels)):
-                leftward, upward = pixels[node, LEFTWARD], pixels[node, UPWARD]
-                if bench.needed[node] and pixels[node, THRESHOLD] < BLIND:
-                    look(world, leftward, upward, pixels[node, THRESHOLD], bench.nodes[node])
-            think(networks.parameters[index], bench, link_count)
+            for slot in range(node_count):
+                pixel = networks.pixels[index, bench.slots[slot]]
+                if pixel[THRESHOLD] < BLIND:
+                    look(world, pixel[LEFTWARD], pixel[UPWARD], pixel[THRESHOLD], bench.nodes, slot)
+            think(bench, node_count, link_count)
             move(world, bench.nodes)
             if step % 8 == 0 and not world.moving.sum():
                 break
