@@ -1,5 +1,5 @@
 """The studies that `trike study` runs."""
 
-from evolve.studies import memory
+from evolve.studies import gasnet, memory
 
-STUDIES = {"memory": memory.STUDY}
+STUDIES = {"memory": memory.STUDY, "gasnet": gasnet.STUDY}

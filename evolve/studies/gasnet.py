@@ -61,7 +61,7 @@ STUDY = Study(
     conditions=tuple(NODE_TYPES),
     contrasts=(("original", "plexus"),),
     runs=40,
-    generations=2000,
+    generations=1000,
     perform=perform,
     paper={
         "solved": {"original": "33 of 40", "plexus": "38 of 40"},
