@@ -1,5 +1,5 @@
 """The studies that `trike study` runs."""
 
-from evolve.studies import gasnet, memory
+from evolve.studies import encodings, gasnet, memory
 
-STUDIES = {"memory": memory.STUDY, "gasnet": gasnet.STUDY}
+STUDIES = {"memory": memory.STUDY, "gasnet": gasnet.STUDY, "encodings": encodings.STUDY}
