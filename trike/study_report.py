@@ -100,7 +100,9 @@ def _plot_measure(axes: Axes, outcomes: Outcomes, name: str) -> None:
     for place, runs in enumerate(outcomes.values()):
         for run, offset in zip(runs, np.linspace(0.05, 0.3, len(runs)), strict=True):
             points["unevolved"].append((place - offset, run.unevolved[name]))
-            points["solved" if run.solved else "unsolved"].append((place + offset, run.measures[name]))
+            points["solved" if run.solved else "unsolved"].append(
+                (place + offset, run.measures[name])
+            )
     for (label, places), colour in zip(points.items(), ("0.7", "C3", "C0"), strict=True):
         axes.scatter(*np.reshape(places, (-1, 2)).T, s=14, color=colour, label=label)
     axes.set_xticks(range(len(outcomes)), list(outcomes))

@@ -88,7 +88,9 @@ class WiredEncoding:
         self._spiking = self._type is spiking.TYPE
         module = self._direct.template
         units = {neuron.id: number for number, neuron in enumerate(module.neurons)}
-        self._outer = np.array([not {c.source, c.target} <= units.keys() for c in module.connections])
+        self._outer = np.array(
+            [not {c.source, c.target} <= units.keys() for c in module.connections]
+        )
         outer = [link for link, kept in zip(module.connections, self._outer, strict=True) if kept]
         self._owners = [units.get(link.target, units.get(link.source, 0)) for link in outer]
         self._gains = np.ones(len(outer), f32)

@@ -45,7 +45,9 @@ class DistributedGA:
 
     def __init__(self, genes: Mutable, side: int, rng: np.random.Generator) -> None:
         cells = np.arange(side * side).reshape(side, side)
-        shifted = [np.roll(cells, (row, column), (0, 1)) for row in (-1, 0, 1) for column in (-1, 0, 1)]
+        shifted = [
+            np.roll(cells, (row, column), (0, 1)) for row in (-1, 0, 1) for column in (-1, 0, 1)
+        ]
         self._neighbourhoods = np.stack(shifted, axis=-1).reshape(cells.size, -1)
         self._genes, self._children = genes, genes.create(cells.size, rng)
         self.population: Floats = self._children.copy()

@@ -1,4 +1,4 @@
-"""Are plexus networks more evolvable than GasNets, and less modular? Fine et al. (2006), section 4."""
+"""Are plexus networks more evolvable, and less modular? Fine et al. (2006), section 4."""
 
 import networkx as nx
 import numpy as np
@@ -8,7 +8,7 @@ from controller.netlist import Netlist
 from controller.neurons import gas
 from evolve.studies.breeding import DistributedGA
 from evolve.studies.gasnet_genes import GasNetGenes
-from evolve.studies.shapes_task import TRIALS, draw_world, run_trials
+from evolve.studies.shapes_task import TRIALS, run_trials
 from evolve.studies.study import UNEVOLVED_A_RUN, Measures, Outcome, Run, Study, mean_measures
 
 NODE_TYPES = {"original": gas.GASNET, "plexus": gas.PLEXUS}
@@ -22,18 +22,21 @@ def perform(run: Run) -> tuple[Outcome, Netlist]:
     genes, rng = GasNetGenes(NODE_TYPES[run.condition]), run.stream("evolution")
     ga, best_fitness, streak = DistributedGA(genes, GRID_SIDE, rng), [], 0
     while len(best_fitness) < run.generations and streak < PERFECT_GENERATIONS:
-        scores = run_trials(genes.decode(ga.ask()), draw_world(rng))
+        scores = run_trials(genes.decode(ga.ask()), rng)
         fitness = np.average(np.sort(scores), axis=1, weights=RANK_WEIGHTS)
         best_fitness.append(round(float(fitness.max()), 4))
         streak = streak + 1 if (scores == 1).all(axis=1).any() else 0
         ga.tell(fitness, rng)
     # One set of trials picks the champion, and another scores it.
     networks = genes.decode(ga.population)
-    merits = sum(run_trials(networks, draw_world(rng)) for _ in range(FRESH_WORLDS // 4))
+    merits = sum(run_trials(networks, rng) for _ in range(FRESH_WORLDS // 4))
     champion, fresh = ga.population[np.sum(merits, axis=1).argmax()], run.stream("verdict")
     networks = genes.decode(champion[None])
-    arrived = [run_trials(networks, draw_world(fresh)) == 1 for _ in range(FRESH_WORLDS)]
-    netlist, unevolved = genes.netlist(champion), genes.create(UNEVOLVED_A_RUN, run.stream("unevolved"))
+    arrived = [run_trials(networks, fresh) == 1 for _ in range(FRESH_WORLDS)]
+    netlist, unevolved = (
+        genes.netlist(champion),
+        genes.create(UNEVOLVED_A_RUN, run.stream("unevolved")),
+    )
     return Outcome(
         solved=streak == PERFECT_GENERATIONS,
         generations=len(best_fitness),

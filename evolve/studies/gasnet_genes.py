@@ -32,11 +32,16 @@ class GasNetGenes:
         children = genomes.copy()
         genes = children[..., PRESENT + 1 :]
         hit = np.nonzero(some(genes.shape, MUTATION_RATE, rng))
-        genes[hit] = (genes[hit] + rng.normal(0, MUTATION_SD, len(hit[0]))).round().clip(0, TOP_GENE)
+        genes[hit] = (
+            (genes[hit] + rng.normal(0, MUTATION_SD, len(hit[0]))).round().clip(0, TOP_GENE)
+        )
         for child in np.flatnonzero(some((len(children),), MUTATION_RATE, rng)):
             if (size := int(children[child, :, PRESENT].sum())) > len(MOTORS):
                 gone = rng.integers(len(MOTORS), size)
-                children[child, gone], children[child, size - 1, PRESENT] = children[child, size - 1], 0
+                children[child, gone], children[child, size - 1, PRESENT] = (
+                    children[child, size - 1],
+                    0,
+                )
         for child in np.flatnonzero(some((len(children),), MUTATION_RATE, rng)):
             if (size := int(children[child, :, PRESENT].sum())) < MOST_NODES:
                 children[child, size] = self._random_nodes((), rng)
@@ -64,10 +69,12 @@ class GasNetGenes:
         return Networks(weights * both_present, densities * both_present, parameters, pixels)
 
     def netlist(self, genome: Floats) -> Netlist:
-        """Its inputs are the pixels, which its `origin` describes, and its outputs the motor nodes."""
+        """From the pixels, which its `origin` describes, to the motor nodes."""
         weights, _, parameters, pixels = (array[0] for array in self.decode(genome[None]))
         names = [*MOTORS, *(f"node-{number}" for number in range(len(MOTORS), len(weights)))]
-        eyes = {n: row for n, row in zip(names, pixels.tolist(), strict=True) if row[THRESHOLD] < BLIND}
+        eyes = {
+            n: row for n, row in zip(names, pixels.tolist(), strict=True) if row[THRESHOLD] < BLIND
+        }
         routes = [(f"{name}.pixel", name, 1) for name in eyes]
         routes += [(names[s], names[t], weights[s, t]) for s, t in np.argwhere(weights)]
         routes += [(name, f"{name}.motor", 1) for name in MOTORS]

@@ -47,7 +47,9 @@ class SwitchGenes:
 
     def decode(self, genomes: Genomes) -> tuple[Floats, Floats, Floats]:
         """Links, constants and the neurons' places or preferences."""
-        constants = np.stack([parameter_value(p, genomes[:, i]) for i, p in enumerate(CONSTANTS)], 1)
+        constants = np.stack(
+            [parameter_value(p, genomes[:, i]) for i, p in enumerate(CONSTANTS)], 1
+        )
         neurons = genomes[:, len(CONSTANTS) :].reshape(len(genomes), NEURON_COUNT, -1)
         link_genes, layout = neurons[..., 0], neurons[..., 1:]
         if self._spatial:

@@ -11,7 +11,20 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from controller.engine import run_network
-from controller.kernel import LANES, ZERO, Floats, Integers, Record, clamp, f32, Records, kernel, new_record, new_records, part
+from controller.kernel import (
+    LANES,
+    ZERO,
+    Floats,
+    Integers,
+    Record,
+    Records,
+    clamp,
+    f32,
+    kernel,
+    new_record,
+    new_records,
+    part,
+)
 from controller.netlist import Connection, Module, Netlist, Neuron
 from controller.neurons import motor, spiking
 from controller.neurons.noise import first_words, next_word, u32
@@ -83,13 +96,15 @@ def score_population(links: Floats, constants: Floats, seeds: Integers) -> NDArr
     cells = new_records(_CELL, NEURON_COUNT)
     cells["sources"] = (2 ** np.arange(NEURON_COUNT, dtype=f32) @ links)[lanes].T
     cells["noise"] = first_words(_NOISE_KEYS, seeds[:, lanes[:PAIRS]].ravel())
-    cells["forced_chance"][:2] = np.eye(2).repeat(PAIRS, 1) * spiking.spike_chance(f32(1), SENSOR_HZ)
+    cells["forced_chance"][:2] = np.eye(2).repeat(PAIRS, 1) * spiking.spike_chance(
+        f32(1), SENSOR_HZ
+    )
     _run_trials(block, cells)
     return _fitness(block["travel"])[:, : len(links)]
 
 
 def _fitness(travel: Floats) -> NDArray[np.float64]:
-    """Equation 1 rewards the side opposite to the one that the text asks for; this is the text's."""
+    """As the paper's text has it. Its equation 1, as printed, rewards the opposite side."""
     mean_place = travel.reshape(2, -1).astype(float) / TRIAL_MS
     return 0.5 + np.array([[-0.5], [0.5]]) * mean_place / float(HALF_LINE)
 

@@ -1,6 +1,6 @@
 """The triangle/square task: under varying light, drive to the triangle and ignore the square.
 
-One GasNet drives in all its trials at once, a trial to a lane, with the engine's own node functions.
+A GasNet drives in all its trials at once, a trial to a lane, with the engine's own node functions.
 Lengths are in cm, times in steps of 0.1 s, and grey levels run from 0 to 15.
 """
 
@@ -11,7 +11,19 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from controller.kernel import HALF, ONE, ZERO, Floats, Integers, Record, Records, f32, kernel, new_record, new_records, part
+from controller.kernel import (
+    HALF,
+    ONE,
+    ZERO,
+    Floats,
+    Integers,
+    Record,
+    Records,
+    f32,
+    kernel,
+    new_records,
+    part,
+)
 from controller.neurons import gas
 from controller.neurons.noise import first_words, next_word, scrambled, u32, uniform
 
@@ -63,38 +75,38 @@ def new_bench() -> Bench:
     return Bench(memory[0], memory.view(f32).reshape(-1, TRIALS), links, np.arange(MOST_NODES))
 
 
-def draw_world(rng: np.random.Generator) -> Record:
-    """Each rule of lighting meets the triangle on either side equally often."""
-    lanes, heading = np.arange(TRIALS), rng.uniform(0, 2 * np.pi, TRIALS)
-    return new_record(
-        WORLD,
-        x=rng.uniform(2 * RADIUS, LENGTH - 2 * RADIUS, TRIALS),
-        y=rng.uniform(2 * RADIUS, DEPTH - START_CLEARANCE, TRIALS),
-        cos=np.cos(heading),
-        sin=np.sin(heading),
-        moving=1,
-        triangle_x=LENGTH * (1 + lanes % 2) / 3,
-        rule=lanes // 2 % 4,
-        background=rng.integers(int(BACKGROUND_LEVELS), size=TRIALS),
-        noise=first_words(rng.integers(2**32, size=TRIALS)),
-    )
+def draw_worlds(count: int, rng: np.random.Generator) -> Records:
+    """In each, every rule of lighting meets the triangle on either side equally often."""
+    worlds, lanes, shape = new_records(WORLD, count), np.arange(TRIALS), (count, TRIALS)
+    heading = rng.uniform(0, 2 * np.pi, shape)
+    worlds["x"] = rng.uniform(2 * RADIUS, LENGTH - 2 * RADIUS, shape)
+    worlds["y"] = rng.uniform(2 * RADIUS, DEPTH - START_CLEARANCE, shape)
+    worlds["cos"], worlds["sin"], worlds["moving"] = np.cos(heading), np.sin(heading), 1
+    worlds["triangle_x"], worlds["rule"] = LENGTH * (1 + lanes % 2) / 3, lanes // 2 % 4
+    worlds["background"] = rng.integers(int(BACKGROUND_LEVELS), size=shape)
+    worlds["noise"] = first_words(rng.integers(2**32, size=shape))
+    return worlds
 
 
-def trial_scores(start: Record, ends: Records) -> Any:
-    """[network, trial]: the share of the way to the triangle that was made good."""
-    before, after = (np.hypot(w["x"] - w["triangle_x"], w["y"] - DEPTH) for w in (start, ends))
-    return np.where(after < NEAR_ENOUGH, 1.0, np.maximum(1 - after / before, 0))
+def trial_scores(starts: Records, ends: Records) -> Floats:
+    """[world, trial]: the share of the way to the triangle that was made good."""
+    before, after = (np.hypot(w["x"] - w["triangle_x"], w["y"] - DEPTH) for w in (starts, ends))
+    return np.where(after < NEAR_ENOUGH, ONE, np.maximum(1 - after / before, 0))
 
 
-def run_trials(networks: Networks, world: Record) -> Any:
-    worlds = new_records(WORLD, len(networks.weights))
-    worlds[:] = world
+def run_trials(networks: Networks, rng: np.random.Generator) -> Floats:
+    """[network, trial]. Each network has trials of its own: the distributed GA compares scores
+    across generations, and shared trials would make whole generations lucky."""
+    worlds = draw_worlds(len(networks.weights), rng)
+    starts = worlds.copy()
     _drive_all(networks, worlds, new_bench())
-    return trial_scores(world, worlds)
+    return trial_scores(starts, worlds)
 
 
 @kernel
-def look(world: Record, leftward: f32, upward: f32, threshold: f32, nodes: Record, slot: int) -> None:
+def look(
+    world: Record, leftward: f32, upward: f32, threshold: f32, nodes: Record, slot: int
+) -> None:
     """One pixel's level above its threshold, into a node's electrical input."""
     for lane in range(TRIALS):
         cos, sin = world.cos[lane], world.sin[lane]
@@ -118,7 +130,9 @@ def move(world: Record, nodes: Record) -> None:
     """A motor node is on while its output is positive. Touching a wall ends a trial."""
     for lane in range(TRIALS):
         left = f32(nodes.sent[0, lane] > ZERO) - f32(nodes.sent[0, TRIALS + lane] > ZERO)
-        right = f32(nodes.sent[0, 2 * TRIALS + lane] > ZERO) - f32(nodes.sent[0, 3 * TRIALS + lane] > ZERO)
+        right = f32(nodes.sent[0, 2 * TRIALS + lane] > ZERO) - f32(
+            nodes.sent[0, 3 * TRIALS + lane] > ZERO
+        )
         world.left_speed[lane] = left = HALF * (world.left_speed[lane] + TOP_SPEED * left)
         world.right_speed[lane] = right = HALF * (world.right_speed[lane] + TOP_SPEED * right)
         world.noise[lane] = word = next_word(world.noise[lane])
