@@ -15,6 +15,7 @@ from rich.table import Table
 from controller.documents import blaming, write_atomically
 from evolve.studies.study import Study
 from evolve.studies.summary import Outcomes
+from trike.report.parts import plain_plots
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -59,6 +60,7 @@ def as_table(rows: Rows) -> Table:
     return table
 
 
+@plain_plots()
 def save_plots(outcomes: Outcomes, folder: Path) -> None:
     figure = Figure((7, 4), layout="constrained")
     _plot_fitness(figure.subplots(), outcomes)
@@ -104,6 +106,7 @@ def _plot_measure(axes: Axes, outcomes: Outcomes, name: str) -> None:
                 (place + offset, run.measures[name])
             )
     for (label, places), colour in zip(points.items(), ("0.7", "C3", "C0"), strict=True):
-        axes.scatter(*np.reshape(places, (-1, 2)).T, s=14, color=colour, label=label)
+        x, y = np.reshape(places, (-1, 2)).T
+        axes.scatter(x, y, s=14, color=colour, label=label)
     axes.set_xticks(range(len(outcomes)), list(outcomes))
     axes.set_title(name.replace("_", " "))

@@ -4,6 +4,8 @@ Each stage gets one module of a fixed size and the same number of generations. T
 pruned, and are larger than growth makes them: among five neurons, every other is a near neighbour.
 """
 
+import functools
+
 import numpy as np
 
 from controller.modularity import combined_graph, communities
@@ -23,7 +25,6 @@ CONDITIONS = {  # the encoding and the type of neuron
     **{encoding: (encoding, "abn") for encoding in ENCODINGS},
     "gasnet": ("cones", "gasnet"),
     "plexus": ("cones", "plexus"),
-    "spiking": ("nearest", "spiking"),
 }
 
 
@@ -46,9 +47,9 @@ def perform(run: Run) -> tuple[Outcome, Netlist]:
         encoding = ENCODINGS[encoding_name](unlocked, stage, stage, NEURONS, settings)
         to_beat = assess(problem.scorer(unlocked.netlist), STAGES[:count], CHECK_TRIALS)
         scorer = problem.scorer(unlocked.netlist.with_module(encoding.template))
-        first, rng = len(best_fitness), run.stream(stage)
+        first, stream = len(best_fitness), functools.partial(_same, run.stream(stage))
         checks = search_module(
-            encoding, scorer, STAGES[:count], to_beat, settings, lambda _, rng=rng: rng, None
+            encoding, scorer, STAGES[:count], to_beat, settings, stream, None
         )
         for generation, champion in checks:
             since_last_check = first + generation - len(best_fitness)
@@ -70,6 +71,11 @@ def perform(run: Run) -> tuple[Outcome, Netlist]:
     ), job.publish(netlist, STAGES)
 
 
+def _same(rng: np.random.Generator, generation: int) -> np.random.Generator:
+    """A run is never resumed halfway, so its generations can share one stream."""
+    return rng
+
+
 def _measure(module: Module) -> Measures:
     """Of the module by itself: that modules are apart from each other is by design."""
     alone = Netlist(inputs=(), outputs=()).replace(newest=module)
@@ -85,6 +91,6 @@ STUDY = Study(
         *(("direct", other) for other in CONDITIONS if other != "direct"),
     ),
     runs=8,
-    generations=12,
+    generations=8,
     perform=perform,
 )

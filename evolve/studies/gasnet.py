@@ -20,10 +20,11 @@ RANK_WEIGHTS = np.arange(TRIALS, 0, -1)  # from the worst trial to the best
 
 def perform(run: Run) -> tuple[Outcome, Netlist]:
     genes, rng = GasNetGenes(NODE_TYPES[run.condition]), run.stream("evolution")
-    ga, best_fitness, streak = DistributedGA(genes, GRID_SIDE, rng), [], 0
+    ga, streak = DistributedGA(genes, GRID_SIDE, rng), 0
+    best_fitness: list[float] = []
     while len(best_fitness) < run.generations and streak < PERFECT_GENERATIONS:
         scores = run_trials(genes.decode(ga.ask()), rng)
-        fitness = np.average(np.sort(scores), axis=1, weights=RANK_WEIGHTS)
+        fitness = np.average(np.sort(scores), axis=1, weights=RANK_WEIGHTS).astype(float)
         best_fitness.append(round(float(fitness.max()), 4))
         streak = streak + 1 if (scores == 1).all(axis=1).any() else 0
         ga.tell(fitness, rng)

@@ -49,7 +49,7 @@ class GasNetGenes:
 
     def decode(self, genomes: Genomes) -> Networks:
         genomes = genomes[:, : int(genomes[..., PRESENT].sum(axis=1).max())]
-        shares, present = genomes / TOP_GENE, genomes[..., PRESENT]
+        shares, present = genomes / f32(TOP_GENE), genomes[..., PRESENT]
         both_present = present[:, None] * present[..., None]
         parameters = np.zeros((*present.shape, len(gas.PLEXUS.parameters)), f32)
         for column, parameter in enumerate(self._type.parameters):
@@ -103,4 +103,4 @@ def _value(parameter: Parameter, genes: Floats) -> Floats:
     if parameter.whole:
         option_count = int(parameter.high - parameter.low) + 1
         return np.asarray(parameter.low + genes.astype(int) % option_count, f32)
-    return parameter_value(parameter, genes / TOP_GENE)
+    return parameter_value(parameter, genes / f32(TOP_GENE))

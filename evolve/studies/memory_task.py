@@ -106,7 +106,7 @@ def score_population(links: Floats, constants: Floats, seeds: Integers) -> NDArr
 def _fitness(travel: Floats) -> NDArray[np.float64]:
     """As the paper's text has it. Its equation 1, as printed, rewards the opposite side."""
     mean_place = travel.reshape(2, -1).astype(float) / TRIAL_MS
-    return 0.5 + np.array([[-0.5], [0.5]]) * mean_place / float(HALF_LINE)
+    return np.asarray(0.5 + np.array([[-0.5], [0.5]]) * mean_place / float(HALF_LINE))
 
 
 @part

@@ -46,7 +46,7 @@ def _compare(*pair: Sequence[Outcome]) -> list[tuple[str, str, float | None]]:
     # An unsolved run ranks as slower than any solved one.
     generations = [[o.generations if o.solved else np.inf for o in side] for side in pair]
     tests = [
-        ("solved", "Fisher exact", float(stats.fisher_exact(counts).pvalue)),
+        ("solved", "Fisher exact", float(stats.fisher_exact(np.array(counts)).pvalue)),
         ("generations", "Mann-Whitney", _ranks(*generations)),
         ("score", "Mann-Whitney", _ranks(*([o.score for o in side] for side in pair))),
     ]
@@ -67,5 +67,5 @@ def _ranks(one: Sequence[float], other: Sequence[float]) -> float | None:
 def _welch(*pair: Sequence[float]) -> float | None:
     if min(map(len, pair)) < 2 or not any(np.ptp(side) for side in pair):
         return None
-    moments = [value for side in pair for value in (np.mean(side), np.std(side, ddof=1), len(side))]
-    return float(stats.ttest_ind_from_stats(*moments, equal_var=False).pvalue)
+    one, other = ((float(np.mean(side)), float(np.std(side, ddof=1)), len(side)) for side in pair)
+    return float(stats.ttest_ind_from_stats(*one, *other, equal_var=False).pvalue)

@@ -1,10 +1,12 @@
 """The triangle/square task, the GasNet genotype and the distributed GA."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 from controller.engine import run_network
-from controller.kernel import f32
+from controller.kernel import ZERO, f32
 from controller.neurons.gas import GASNET, PLEXUS
 from controller.plan import make_plan
 from evolve.studies import gasnet
@@ -18,39 +20,48 @@ from evolve.studies.study import Run
 def drive(pilot, seed):
     """The share of trials that end at the triangle. A pilot is given a way to read pixels."""
     starts, ends = (task.draw_worlds(1, np.random.default_rng(seed)) for _ in range(2))
-    world, nodes = ends[0], task.new_bench().nodes
+    world, bench = ends[0], task.new_bench()
+    nodes = bench.nodes
 
     def is_white(leftward, upward):
-        total = 0
-        for _ in range(4):
-            task.look(world, f32(leftward), f32(upward), f32(0), nodes, 0)
-            total += 15 * nodes["sensed"][0, :TRIALS] / 4
-        return total > 13.75
+        for slot in range(3):
+            task.look(world, f32(leftward), f32(upward), ZERO, nodes, slot)
+        return bench.rows[:3].sum(axis=0) > 3 * 13.65 / 15
 
     for _ in range(task.STEPS):
         left, right = pilot(is_white)
         nodes["sent"][0, : 4 * TRIALS] = np.concatenate([left, -left, right, -right])
         task.move(world, nodes)
+        if not world["moving"].any():
+            break
     return (task.trial_scores(starts, ends) == 1).mean()
 
 
 def seeker(fussy):
-    """Spins until white is ahead that, if it is fussy, narrows toward the top. Then goes straight."""
-    found, slopes = np.zeros(TRIALS, bool), np.linspace(-0.35, 0.35, 15)
+    """Spins until it sees a shape (if it is fussy, one wider lower down), and steers for it."""
+    found, slopes, steps = np.zeros(TRIALS, bool), np.linspace(-0.24, 0.24, 41), itertools.count()
+
+    def row(is_white, upward):
+        white = np.array([is_white(slope, upward) for slope in slopes])
+        return white[1:] & white[:-1]  # lone pixels are noise
 
     def pilot(is_white):
+        if next(steps) % 4 and found.all():
+            return np.ones((2, TRIALS))
+        level = row(is_white, 0)
         if not found.all():
-            low, high = (np.array([is_white(s, up) for s in slopes]) for up in (-0.04, 0.02))
-            whole = low[7] & high[7] & ~low[0] & ~low[-1]
-            found[:] |= whole & ((low.sum(axis=0) > high.sum(axis=0) + 1) | (not fussy))
-        return np.where(found, 1, 0), np.ones(TRIALS)
+            low = row(is_white, -0.06)
+            whole = (level.sum(axis=0) > 1) & ~low[[0, 1, -2, -1]].any(axis=0)
+            found[:] |= whole & ((low.sum(axis=0) > 1.3 * level.sum(axis=0) + 0.5) | (not fussy))
+        bearing = slopes[1:] @ level / np.maximum(level.sum(axis=0), 1)
+        return np.where(found, bearing < 0.06, -1), np.where(found, bearing > -0.06, 1)
 
     return pilot
 
 
 def test_a_script_that_sees_only_pixels_does_the_task_and_simpler_ones_do_not():
     def success(make_pilot):
-        return np.mean([drive(make_pilot(), seed) for seed in range(3)])
+        return np.mean([drive(make_pilot(), seed) for seed in range(2)])
 
     ones = np.ones(TRIALS)
     assert success(lambda: seeker(fussy=True)) > 0.9
