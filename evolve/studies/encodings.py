@@ -11,6 +11,7 @@ import numpy as np
 from controller.modularity import combined_graph, communities
 from controller.netlist import Module, Netlist
 from evolve.encodings.catalogue import ENCODINGS
+from evolve.encodings.wired import RULES
 from evolve.job import Job
 from evolve.run import final_results
 from evolve.schedule import read_schedule
@@ -22,7 +23,7 @@ from robot.description import Robot
 STAGES = ("shadow", "walls")
 NEURONS, POPULATION, FINAL_TRIALS = 8, 64, 256
 CONDITIONS = {  # the encoding and the type of neuron
-    **{encoding: (encoding, "abn") for encoding in ENCODINGS},
+    **{encoding: (encoding, "abn") for encoding in ("direct", *RULES)},
     "gasnet": ("cones", "gasnet"),
     "plexus": ("cones", "plexus"),
 }
@@ -48,9 +49,7 @@ def perform(run: Run) -> tuple[Outcome, Netlist]:
         to_beat = assess(problem.scorer(unlocked.netlist), STAGES[:count], CHECK_TRIALS)
         scorer = problem.scorer(unlocked.netlist.with_module(encoding.template))
         first, stream = len(best_fitness), functools.partial(_same, run.stream(stage))
-        checks = search_module(
-            encoding, scorer, STAGES[:count], to_beat, settings, stream, None
-        )
+        checks = search_module(encoding, scorer, STAGES[:count], to_beat, settings, stream, None)
         for generation, champion in checks:
             since_last_check = first + generation - len(best_fitness)
             best_fitness += [float(np.mean(champion.standing.fitness))] * since_last_check
