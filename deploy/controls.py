@@ -1,6 +1,7 @@
 """What the keys do to a run."""
 
 from collections.abc import Sequence
+from typing import Literal, Protocol
 
 from deploy.keyboard import HUNG_UP
 from deploy.pilots import Person
@@ -17,11 +18,34 @@ DRIVING_KEYS: dict[str, MotorStates] = {
     "c": (1, 0),
 }
 
+LessonAction = Literal["learn", "accept", "discard", "undo"]
+LESSON_KEYS: dict[str, LessonAction] = {"l": "learn", "y": "accept", "n": "discard", "u": "undo"}
+
+
+class Lessons(Protocol):
+    """The teaching of a running Netlist."""
+
+    @property
+    def news(self) -> str: ...
+
+    @property
+    def offers(self) -> tuple[LessonAction, ...]: ...
+
+    def do(self, action: LessonAction) -> None:
+        """Ignores what is not on offer."""
+
 
 class Controls:
     """Pausing and going on are different keys, so that a key that repeats cannot undo a pause."""
 
-    def __init__(self, runtime: Runtime, clock: Clock, labels: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        clock: Clock,
+        labels: Sequence[str] = (),
+        lessons: Lessons | None = None,
+    ) -> None:
+        self._lessons = lessons
         self._runtime = runtime
         self._own_pilot = runtime.pilot
         self._person = runtime.pilot if isinstance(runtime.pilot, Person) else Person(clock)
@@ -35,6 +59,8 @@ class Controls:
         if self._labels:
             choices = (f"{key} {label or 'none'}" for key, label in self._labels.items())
             lines.append(f"Label the pictures with: {', '.join(choices)}.")
+        if self._lessons:
+            lines.append("L learns the moves that you show; Y accepts, N discards, U undoes.")
         return "\n".join(lines)
 
     def press(self, key: str) -> None:
@@ -51,5 +77,7 @@ class Controls:
             runtime.resume()
         elif key in self._labels:
             runtime.set_label(self._labels[key])
+        elif key in LESSON_KEYS and self._lessons:
+            self._lessons.do(LESSON_KEYS[key])
         elif key in ("q", HUNG_UP):
             runtime.stop("user" if key == "q" else key)

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 from controller.netlist import Netlist
 from drivers.cameras.camera import Frame, Image
@@ -32,6 +32,7 @@ class Senses:
 class Decision(NamedTuple):
     wish: MotorStates
     retina: Image | None = None  # The grid that a Netlist saw.
+    swapped_to: int | None = None  # The number of the Version that took over for this tick.
 
 
 class Pilot(Protocol):
@@ -84,18 +85,45 @@ class Person:
         return wish if self._clock.now() < lapses_s else STOPPED
 
 
+@dataclass(frozen=True)
+class Version:
+    """One of a run's Netlists, ready to drive. The log knows it by its number."""
+
+    netlist: Netlist
+    number: int
+    brain: Brain
+
+    @classmethod
+    def of(cls, netlist: Netlist, number: int) -> Self:
+        return cls(netlist, number, Brain(netlist))
+
+
 class NetlistPilot:
     """Compiles when it is made. The neurons keep their state from run to run until `reset`."""
 
     driver: Driver = "netlist"
 
     def __init__(self, netlist: Netlist) -> None:
-        self.brain = Brain(netlist)
+        self.version = self._wanted = self._first = Version.of(netlist, 0)
         self.netlist_hash = hashlib.sha256(netlist.model_dump_json().encode()).hexdigest()
 
+    @property
+    def brain(self) -> Brain:
+        return self.version.brain
+
     def reset(self) -> None:
+        self.version = self._wanted = self._first
         self.brain.reset()
 
+    def swap(self, version: Version) -> None:
+        """From any thread, for a Netlist that `fit_robot` has passed. It takes over just before
+        the next decision, with the state of the neurons that it shares."""
+        self._wanted = version
+
     def decide(self, senses: Senses) -> Decision:
+        wanted, swapped_to = self._wanted, None
+        if wanted is not self.version:
+            wanted.brain.carry_on_from(self.brain)
+            self.version, swapped_to = wanted, wanted.number
         grid = self.brain.retina.shrink(senses.frame.image)
-        return Decision(self.brain.step(grid, senses.switches), grid)
+        return Decision(self.brain.step(grid, senses.switches), grid, swapped_to)

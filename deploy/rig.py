@@ -42,13 +42,16 @@ class Rig:
         with blaming_device("camera"):
             self.camera_settings = self.camera.restore(settings)
 
-    def open_log(self, folder: Path, purpose: str, netlist_hash: str | None = None) -> Log:
+    def open_log(
+        self, folder: Path, purpose: str, netlist_hash: str | None = None, *, dry_run: bool = False
+    ) -> Log:
         """A new recording, with the camera's settings as they are now."""
         header = Header(
             robot=self.robot,
             purpose=purpose,
             camera_settings=self.camera_settings,
             netlist_hash=netlist_hash,
+            dry_run=dry_run,
         )
         return (Log if isinstance(self.clock, SimulatedClock) else BackgroundLog)(folder, header)
 

@@ -91,7 +91,7 @@ class Runtime:
         self.paused = False
 
     def take_over(self, pilot: Pilot) -> None:
-        """Hand the robot to a person, back, or to another Netlist that `fit_robot` has passed."""
+        """Hand the robot to a person, or back."""
         if self._arms(pilot):
             require_safe_to_arm(self._rig.robot)
         self.pilot = pilot
@@ -203,4 +203,5 @@ class Runtime:
             driver=pilot.driver,
             label=label,
             retina=decision.retina,
+            swapped_to=decision.swapped_to,
         )

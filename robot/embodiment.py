@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from controller.documents import BadInputError, Document
-from controller.engine import start_network, think
+from controller.engine import think
 from controller.kernel import Floats, new_rows
 from controller.netlist import Netlist
-from controller.plan import make_plan
 from robot.description import SWITCHES, Robot
+from robot.handover import Mind
 from robot.retina import Retina, see, show
 from robot.steering import OUTPUTS, steer
 
@@ -46,7 +46,9 @@ class Brain:
 
     def __init__(self, netlist: Netlist) -> None:
         self.retina = Embodiment.of(netlist).retina
-        self._plan = make_plan(netlist)
+        # One lane keeps a large network in the processor's cache from one tick to the next.
+        self._mind = Mind(netlist, lanes=1)
+        self._plan = self._mind.plan
         self._eye = self.retina.open_eye(self.retina.tables(netlist.inputs))
         self._switch_rows = {n: row for row, n in enumerate(netlist.inputs) if n in SWITCHES}
         self.reset()
@@ -56,24 +58,29 @@ class Brain:
         self.reset()
 
     def reset(self) -> None:
-        # One lane keeps a large network in the processor's cache from one tick to the next.
-        self._network = start_network(self._plan, lanes=1)
+        self._mind.reset()
         self._inputs = new_rows(self._plan.input_count)
         self._outputs, self._wish = new_rows(self._plan.output_count), new_rows(2)
 
+    def carry_on_from(self, other: "Brain") -> None:
+        """Take the state of the neurons that both have, and the wish."""
+        self._mind.carry_on_from(other._mind)
+        self._wish[:] = other._wish
+
     def step(self, grid: NDArray[np.uint8], switches: Mapping[Any, bool]) -> tuple[int, int]:
         """The wish for (left, right), given a picture from `retina.shrink` and the switches."""
+        network = self._mind.network
         show(self._eye, grid[None])
         see(self._eye, self._inputs)
-        self._network.inputs[:] = self._inputs[:, :1]
+        network.inputs[:] = self._inputs[:, :1]
         for name, row in self._switch_rows.items():
-            self._network.inputs[row, 0] = switches[name]
-        think(self._network)
-        self._outputs[:, :1] = self._network.outputs
+            network.inputs[row, 0] = switches[name]
+        think(network)
+        self._outputs[:, :1] = network.outputs
         steer(self._outputs, self._wish)
         return int(self._wish[0, 0]), int(self._wish[1, 0])
 
     @property
     def pulses(self) -> Floats:
         """Each neuron's mean output over the last tick."""
-        return self._network.signals[:, 0].take(self._plan.neurons["mean_row"])
+        return self._mind.network.signals[:, 0].take(self._plan.neurons["mean_row"])

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from controller.documents import BadInputError
 from controller.netlist import Netlist
-from deploy.controls import Controls
+from deploy.controls import Controls, Lessons
 from deploy.keyboard import has_keyboard, open_keyboard
 from deploy.log import Log
 from deploy.rig import Rig
@@ -65,7 +65,10 @@ def announce(address: Address) -> None:
 
 
 def run_attended(
-    runtime: Runtime, seconds: float, until: Callable[[Snapshot], object] | None = None
+    runtime: Runtime,
+    seconds: float,
+    until: Callable[[Snapshot], object] | None = None,
+    lessons: Lessons | None = None,
 ) -> Outcome:
     """Run with a status line, drawn off the clock loop. A signal ends the run in good order."""
     status = Live(
@@ -79,7 +82,7 @@ def run_attended(
         status.start()
         try:
             if cockpit := _open_cockpit.get():
-                return cockpit.run(runtime, seconds, until)
+                return cockpit.run(runtime, seconds, until, lessons)
             return runtime.run(seconds, until)
         finally:
             with suppress(OSError):  # The terminal may have gone.
@@ -87,11 +90,13 @@ def run_attended(
 
 
 @contextmanager
-def obeying_keys(runtime: Runtime, rig: Rig, labels: Sequence[str] = ()) -> Iterator[None]:
+def obeying_keys(
+    runtime: Runtime, rig: Rig, labels: Sequence[str] = (), lessons: Lessons | None = None
+) -> Iterator[None]:
     """Let the keys drive, pause and end the run, if there is a terminal."""
     with ExitStack() as stack:
         if has_keyboard():
-            controls = Controls(runtime, rig.clock, labels)
+            controls = Controls(runtime, rig.clock, labels, lessons)
             read_keys = stack.enter_context(open_keyboard())
 
             def obey() -> None:

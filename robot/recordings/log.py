@@ -44,6 +44,7 @@ class Header(Versioned):
     purpose: str  # Such as "record", "deploy" or "check".
     camera_settings: dict[str, Any] = Field(default_factory=dict)
     netlist_hash: str | None = None
+    dry_run: bool | None = None  # None in a log that does not say.
 
 
 class Tick(Document):
@@ -61,6 +62,8 @@ class Tick(Document):
     label: str | None = None
     # Exactly what the Netlist saw, so that replay does not depend on the image.
     retina: _Grid | None = None
+    # The number of the Netlist that took over at this tick; see `netlist_file`.
+    swapped_to: Annotated[int, Field(ge=0)] | None = None
     # Set by the writer: the frame's file within the recording, or None if it was dropped.
     image: str | None = None
 
@@ -70,6 +73,11 @@ class Ending(Document):
     detail: str = ""
     ticks: int
     images_dropped: int = 0
+
+
+def netlist_file(folder: Path, number: int = 0) -> Path:
+    """A deployment begins with number 0, and each lesson makes another."""
+    return folder / (f"taught-{number}.json" if number else "netlist.json")
 
 
 def read_header(folder: Path) -> Header:

@@ -27,7 +27,10 @@ def replay(*words, status=0):
 def deploy(folder, netlist, seconds=6, events=None, plant=None, **options):
     """`events` maps a count of ticks to what then happens to the runtime."""
     pilot = NetlistPilot(netlist)
-    with on_bench(ROBOT, plant) as (_, rig), rig.open_log(folder, "deploy", "hash") as log:
+    with (
+        on_bench(ROBOT, plant) as (_, rig),
+        rig.open_log(folder, "deploy", "hash", **options) as log,
+    ):
         netlist.save(folder / "netlist.json")
         runtime = Runtime(rig, pilot, log, **options)
         runtime.run(seconds, lambda now: (events or {}).get(now.ticks, id)(runtime) and None)
@@ -132,6 +135,17 @@ def test_a_dry_run_is_compared_by_its_wishes(tmp_path):
     found = replay(tmp_path)
     assert (found["dry_run"], found["mismatches"], len(found["changes"])) == (True, 0, 6)
     assert replay(tmp_path, "--mute", "brake")["mismatches"] == 20
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_dry_run_is_guessed_only_where_the_log_does_not_say(tmp_path, dry_run):
+    deploy(tmp_path, cautious_netlist(), 1, plant=Spotlight(), dry_run=True)
+    header = json.loads((tmp_path / "recording.json").read_text())
+    (tmp_path / "recording.json").write_text(json.dumps(header | {"dry_run": dry_run}))
+    assert replay(tmp_path, status=int(not dry_run))["dry_run"] == dry_run
+    del header["dry_run"]
+    (tmp_path / "recording.json").write_text(json.dumps(header))
+    assert replay(tmp_path)["dry_run"]
 
 
 def test_a_limit_is_named_as_the_cause_of_the_stop(tmp_path):

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from controller.netlist import Netlist
-from deploy.controls import DRIVING_KEYS
+from deploy.controls import DRIVING_KEYS, LESSON_KEYS, Lessons
 from deploy.runtime import Outcome, Runtime, Snapshot
 from robot.switching import Switchgear
 from trike.cockpit.address import Address
-from trike.cockpit.display import Display, of_run
+from trike.cockpit.display import Display
 from trike.cockpit.helm import Helm
 from trike.cockpit.link import Link
 from trike.cockpit.messages import Message, State
@@ -48,6 +48,7 @@ class Cockpit:
         self._question: _Question | None = None
         self._question_numbers = itertools.count(1)
         self._outcome: Outcome | None = None
+        self._lessons: Lessons | None = None
         self._seconds = 0.0
         self._stopped_early = False
         self.link = Link(address, self._describe, self._obey)
@@ -74,7 +75,11 @@ class Cockpit:
         return None if helm.is_stopped else question.answer
 
     def run(
-        self, runtime: Runtime, seconds: float, until: Callable[[Snapshot], object] | None = None
+        self,
+        runtime: Runtime,
+        seconds: float,
+        until: Callable[[Snapshot], object] | None = None,
+        lessons: Lessons | None = None,
     ) -> Outcome:
         """As `runtime.run`, but obeying the pages."""
         helm = self.helm
@@ -84,12 +89,12 @@ class Cockpit:
             helm.require_contact(snapshot)
             return until and until(snapshot)
 
-        self._seconds, self._outcome = seconds, None
+        self._seconds, self._outcome, self._lessons = seconds, None, lessons
         helm.take(runtime)
         try:
             self._outcome = runtime.run(seconds, is_over)
         finally:
-            helm.runtime = None
+            helm.runtime = self._lessons = None
         return self._outcome
 
     def _obey(self, message: Message) -> None:
@@ -98,6 +103,10 @@ class Cockpit:
         if helm is None:
             return
         helm.obey(message)
+        if message.action == "lesson" and (lessons := self._lessons):
+            action = LESSON_KEYS.get(message.key)
+            if action and action in lessons.offers and helm.claim(message):
+                lessons.do(action)
         if message.action == "answer" and question and question.number == message.question:
             choice = dict(enumerate(question.choices)).get(message.choice)
             if choice and not question.answer and helm.claim(message):
@@ -107,19 +116,20 @@ class Cockpit:
         scene, helm, question, outcome = self._scene, self.helm, self._question, self._outcome
         if scene is None or helm is None:
             return {"title": self._title}
-        glance = scene.glance()
+        glance, lessons = scene.glance(), self._lessons
         fault = glance.fault or (outcome.fault if outcome else None)
         is_lagging = helm.runtime and helm.can_drive and helm.is_lagging
         return {
             "title": self._title,
             "now_s": scene.clock.now(),
             **self._display.of_robot(scene.robot, glance),
-            **of_run(helm.runtime),
+            **self._display.of_run(helm.runtime),
             "seconds": self._seconds,
             "owner": helm.owner,
             "can_drive": helm.can_drive,
             "keys": DRIVING_KEYS,
             "labels": self._labels,
+            "lesson": lessons and {"news": lessons.news, "offers": lessons.offers},
             "question": question and dict(vars(question)),
             "stopped_by": outcome and outcome.stopped_by,
             "fault": fault and fault.model_dump(),

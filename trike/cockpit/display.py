@@ -25,8 +25,7 @@ _ROLES = {"two-spdt": ("forward", "reverse"), "enable-direction": ("enable", "di
 class Display:
     def __init__(self, netlist: Netlist | None) -> None:
         self._retina = Embodiment.of(netlist).retina if netlist else _WITHOUT_NETLIST
-        modules = netlist.modules if netlist else ()
-        self._modules = [{"name": m.name, "size": len(m.neurons)} for m in modules if m.neurons]
+        self._modules = _modules(netlist)
         self._image: Image | None = None
         self._pictures: State = {"camera": None, "retina": None}
 
@@ -41,11 +40,22 @@ class Display:
         return {
             **self._of_image(glance.image),
             "aspect": _aspect(robot),
-            "modules": self._modules,
             "relays": relays,
             "motors": wiring.motors(glance.closed),
             "switches": [{"name": s, "on": switches[s]} for s in SWITCHES if s in fitted],
         }
+
+    def of_run(self, runtime: Runtime | None) -> State:
+        if runtime is None or (snapshot := runtime.snapshot) is None:
+            return {"run": None, "pulses": None, "modules": self._modules}
+        driver, pilot, pulses = snapshot.driver, runtime.pilot, None
+        run = {"time_s": int(snapshot.senses.time_s), "driver": driver, "label": runtime.label}
+        if isinstance(pilot, NetlistPilot) and driver == "netlist":
+            version = pilot.version  # Teaching changes it.
+            self._modules = _modules(version.netlist)
+            levels = np.uint8(255 * np.nan_to_num(version.brain.pulses).clip(0, 1))
+            pulses = {"tick": snapshot.ticks, "levels": base64.b64encode(levels.tobytes()).decode()}
+        return {"run": run, "pulses": pulses, "modules": self._modules}
 
     def _of_image(self, image: Image | None) -> State:
         """OpenCV releases the GIL while it works."""
@@ -59,15 +69,9 @@ class Display:
         return self._pictures
 
 
-def of_run(runtime: Runtime | None) -> State:
-    if runtime is None or (snapshot := runtime.snapshot) is None:
-        return {"run": None, "pulses": None}
-    run = {"time_s": int(snapshot.senses.time_s), "driver": snapshot.driver, "label": runtime.label}
-    pilot, pulses = runtime.pilot, None
-    if isinstance(pilot, NetlistPilot) and snapshot.driver == "netlist":
-        levels = np.uint8(255 * np.nan_to_num(pilot.brain.pulses).clip(0, 1))
-        pulses = {"tick": snapshot.ticks, "levels": base64.b64encode(levels.tobytes()).decode()}
-    return {"run": run, "pulses": pulses}
+def _modules(netlist: Netlist | None) -> list[State]:
+    modules = netlist.modules if netlist else ()
+    return [{"name": m.name, "size": len(m.neurons)} for m in modules if m.neurons]
 
 
 def _aspect(robot: Robot) -> float:

@@ -6,6 +6,7 @@ from typing import Literal
 from controller.documents import Document
 
 State = Mapping[str, object]  # All that a page shows. Only the entries that changed are sent.
+Action = Literal["beat", "steer", "answer", "pause", "go", "label", "lesson", "stop", "leave"]
 Direction = Literal[-1, 0, 1]
 
 
@@ -18,7 +19,8 @@ class Message(Document):
 
     seen_s: float = 0.0
     wish: tuple[Direction, Direction] = (0, 0)
-    action: Literal["beat", "steer", "answer", "pause", "go", "label", "stop", "leave"] = "beat"
+    action: Action = "beat"
+    key: str = ""  # Of the lesson's action, as in the terminal.
     question: int = 0  # The number of the one that is answered.
     choice: int = 0  # Among its answers, or among the labels.
     page: int = 0  # Set by the server.

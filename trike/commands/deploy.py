@@ -68,6 +68,9 @@ def deploy(
         if not agreed:
             summary = {"ticks": 0, "stopped_by": "declined"}
             finish(summary, "Not armed.", as_json=as_json, succeeded=False)
-        outcome, log = deployment.run(rig, seconds, out or new_log_folder(), dry_run=dry_run)
-    more = {"unfamiliar_pictures": deployment.lookout.has_warned}
+        folder = out or new_log_folder()
+        outcome, log = deployment.run(rig, seconds, folder, dry_run=dry_run, teach=True)
+    if taught := deployment.taught_file:
+        progress.print(f"To keep what it was taught, deploy {taught}")
+    more = {"unfamiliar_pictures": deployment.lookout.has_warned, "taught": taught and str(taught)}
     running.finish_run(outcome, [log], log.folder, as_json=as_json, more=more)

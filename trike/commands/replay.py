@@ -43,8 +43,9 @@ def replay(
     log = Logbook.read(folder)
     if not netlist_file and not (folder / "netlist.json").exists():
         raise BadInputError(f"{folder}: holds no netlist.json; name a Netlist with --netlist")
-    netlist, _ = read_netlist(netlist_file or folder / "netlist.json")
-    run = rerun(log, muted(netlist, mute or ()))
+    files = {0: netlist_file} if netlist_file else {0: folder / "netlist.json", **log.swaps}
+    netlists = {tick: read_netlist(path)[0] for tick, path in files.items()}
+    run = rerun(log, muted(netlists, mute or ()))
     changes = explain_changes(run)
     experiment = [f"with {netlist_file}"] if netlist_file else []
     experiment += [f"with {', '.join(mute)} muted"] if mute else []

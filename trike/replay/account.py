@@ -19,6 +19,7 @@ def summary(run: Rerun, changes: list[Change]) -> dict[str, object]:
         "wish_mismatches": len(run.wish_mismatches),
         "exact_inputs": run.exact,
         "dry_run": log.is_dry_run,
+        "swaps": [{"tick": tick, "netlist": path.name} for tick, path in log.swaps.items()],
         "drivers": Counter(tick.driver for tick in log.ticks),
         "stopped_by": log.ending.stopped_by,
         "stop_detail": log.ending.detail,
@@ -45,6 +46,7 @@ def findings(run: Rerun, experiment: str) -> list[str]:
         lines.append(f"The run had {log.ending.ticks} ticks, so the log is not as it was written.")
     if log.is_dry_run:
         lines.append("This was a dry run: the changes shown are those that it would have made.")
+    lines += [f"At {log.time_s(n):.1f} s {path.name} took over." for n, path in log.swaps.items()]
     if experiment:
         lines.append(f"Replayed {experiment}. The inputs remain those of the logged drive.")
     if not run.exact:

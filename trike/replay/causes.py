@@ -13,12 +13,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from controller.engine import Network, start_network, think
+from controller.engine import start_network
 from controller.kernel import LANES, Floats, f32
 from controller.netlist import Netlist
-from controller.plan import make_plan
 from robot.steering import OUTPUTS
-from trike.replay.rerun import Rerun
+from trike.replay.rerun import Leg, Rerun, step, waking
 
 SIDES = ("left", "right")
 MOTOR_WORDS = {1: "forward", 0: "off", -1: "reverse"}
@@ -55,15 +54,17 @@ def explain_changes(run: Rerun) -> list[Change]:
         changes.append(Change(number, round(run.log.time_s(number), 3), *words, by, decided))
         if by == "netlist":
             questions.append((changes[-1], side, 1 if after > before else -1))
-    laboratory = _Laboratory(run)
+    laboratories = [_Laboratory(leg, run.log.header.robot.switching.tick_hz) for leg in run.legs]
     for change, side, direction in sorted(questions, key=lambda q: q[0].decided_tick):
         decided = change.decided_tick
-        levels, effects = laboratory.examine(rows[decided])
+        laboratory = [lab for lab in laboratories if lab.leg.first_row <= rows[decided]][-1]
+        row = rows[decided] - laboratory.leg.first_row
+        levels, effects = laboratory.examine(row)
         # Pulses make a level ripple, so it is compared with its mean while the old wish stood.
-        stood = decided - _when_wished(run, decided - 1, side) if rows[decided] else 0
+        stood = decided - _when_wished(run, decided - 1, side) if row else 0
         earlier = levels[-1 - stood : -1, :, side].mean(axis=0) if stood else 0
         module = int(np.argmax(direction * (levels[-1, :, side] - earlier)))
-        change.module = run.netlist.modules[module].name
+        change.module = laboratory.leg.netlist.modules[module].name
         change.senses = _strongest({n: direction * e[module, side] for n, e in effects.items()})
     return changes
 
@@ -102,23 +103,23 @@ def _strongest(effects: dict[str, float]) -> tuple[tuple[str, float], ...]:
 
 
 class _Laboratory:
-    """Follows the run forwards, and experiments on copies of the network's state."""
+    """Follows a leg forwards, and experiments on copies of the network's state."""
 
-    def __init__(self, run: Rerun) -> None:
-        plan = make_plan(_with_outputs_apart(run.netlist))
-        self._following, self._copy = start_network(plan), start_network(plan)
-        self._inputs, self._row = run.inputs, 0
-        self._look_back = math.ceil(LOOK_BACK_S * run.log.header.robot.switching.tick_hz)
-        read = {link.source for link in run.netlist.connections}
-        self._read = np.array([name in read for name in run.netlist.inputs], bool)
+    def __init__(self, leg: Leg, tick_hz: float) -> None:
+        self.leg, mind = leg, waking(_with_outputs_apart(leg.netlist), leg.before)
+        self._following, self._copy = mind.network, start_network(mind.plan)
+        self._inputs, self._row = leg.inputs, 0
+        self._look_back = math.ceil(LOOK_BACK_S * tick_hz)
+        read = {link.source for link in leg.netlist.connections}
+        self._read = np.array([name in read for name in leg.netlist.inputs], bool)
         # A pixel's three channels are one sense.
-        self._senses = np.array([name.rsplit(".", 1)[0] for name in run.netlist.inputs], str)
+        self._senses = np.array([name.rsplit(".", 1)[0] for name in leg.netlist.inputs], str)
 
     def examine(self, row: int) -> tuple[Floats, dict[str, Floats]]:
         """The levels [tick, module, side] up to this row, and each sense's effect on the last of
         them. Rows must be examined in ascending order."""
         while self._row < row - self._look_back:
-            _step(self._following, self._inputs[self._row, :, None])
+            step(self._following, self._inputs[self._row, :, None])
             self._row += 1
         live = self._inputs[self._row : row + 1]
         held = self._inputs[self._row - 1] if self._row else np.zeros_like(live[0])
@@ -137,15 +138,9 @@ class _Laboratory:
     def _levels(self, inputs: Floats) -> Floats:
         """[tick, module, side, lane], for inputs [tick, input, lane] from the present state."""
         self._copy.signals[:], self._copy.units[:] = self._following.signals, self._following.units
-        outputs = np.array([_step(self._copy, row) for row in inputs])
+        outputs = np.array([step(self._copy, row) for row in inputs])
         drive, turn = outputs[:, 0::2], outputs[:, 1::2]
         return np.stack([drive + turn, drive - turn], axis=2)
-
-
-def _step(network: Network, inputs: Floats) -> Floats:
-    network.inputs[:] = inputs
-    think(network)
-    return network.outputs.copy()
 
 
 def _with_outputs_apart(netlist: Netlist) -> Netlist:

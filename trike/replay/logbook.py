@@ -9,7 +9,7 @@ import numpy as np
 from controller.documents import BadInputError
 from robot.recordings import Ending, Frame, Header, Tick, read_header, read_ticks
 from robot.recordings.images import Size, decode_frames
-from robot.recordings.log import HEADER_FILE, Image, read_ending
+from robot.recordings.log import HEADER_FILE, Image, netlist_file, read_ending
 
 LATE_PERIODS = 1.5
 _PLAIN_ENDINGS = {
@@ -38,9 +38,20 @@ class Logbook:
 
     @property
     def is_dry_run(self) -> bool:
-        """An armed robot at rest obeys its first wish at once."""
+        """Where the log does not say: an armed robot at rest obeys its first wish at once."""
+        if self.header.dry_run is not None:
+            return self.header.dry_run
         wished = any(any(tick.wish) for tick in self.ticks)
         return wished and not any(tick.relays or any(tick.motors) for tick in self.ticks)
+
+    @property
+    def swaps(self) -> dict[int, Path]:
+        """The ticks at which another Netlist took over, and its file."""
+        return {
+            number: netlist_file(self.folder, tick.swapped_to)
+            for number, tick in enumerate(self.ticks)
+            if tick.swapped_to is not None
+        }
 
     def time_s(self, number: int) -> float:
         return self.ticks[number].time_s - self.ticks[0].time_s

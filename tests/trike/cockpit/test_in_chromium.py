@@ -17,6 +17,7 @@ from tests.deploy.processes import wait_for
 from tests.deploy.robots import Stand, forward_netlist, make_robot, random_netlist
 from tests.sim.looks.scenes import Room
 from tests.trike.cockpit.commands import started
+from tests.trike.teaching.growers import HeldGrowers, reversing
 from trike.cli import app
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
@@ -235,3 +236,33 @@ def test_clicks_on_the_review_sheet_write_notes_that_correct_the_recording(open_
     ]
     (folder / "notes.toml").write_text(notes)
     assert len(open_recording(folder).frames) == 7
+
+
+def test_a_move_is_shown_learned_accepted_and_undone(trike, open_page, monkeypatch):
+    growers = HeldGrowers(monkeypatch)
+    with trike(*DEPLOY) as command:
+        page = open_page(command.url)
+        press(page, "Start")
+        command.await_motors((1, 1))
+        offers = page.locator("#lesson button:enabled")
+        expect(page.locator("#teaching")).to_be_visible()
+        expect(offers).to_have_count(0)
+
+        page.keyboard.down("a")
+        command.await_motors((-1, 1))
+        page.keyboard.up("a")
+        page.keyboard.press("Space")
+        page.click("[name=learn]")
+        expect(page.locator("#lesson-news")).to_contain_text("Growing")
+        growers.answers.put(reversing)
+        expect(offers).to_have_text(["Accept Y", "Discard N"])
+        expect(open_page(command.url).locator("[name=accept]")).to_be_disabled()
+
+        page.keyboard.press("y")
+        expect(offers).to_have_text(["Undo U"])
+        page.click("#go")
+        command.await_motors((-1, -1))
+        page.click("[name=undo]")
+        command.await_motors((1, 1))
+        page.keyboard.press("Escape")
+        assert command.finish(0)["taught"] is None

@@ -76,6 +76,7 @@ addEventListener("keydown", (event) => {
   if (action) letGoAnd(action);
   else if (drives) hold(event.code, key);
   else if (/^\d$/.test(key)) send("label", { choice: Number(key) });
+  else if ([...part("lesson").children].some((button) => button.value === key)) send("lesson", { key });
 });
 addEventListener("keyup", (event) => {
   if (event.key === " ") event.preventDefault(); // Space pauses. It must not press Start.
@@ -98,6 +99,7 @@ for (const action of ["stop", "pause"]) {
   part(action).onpointerdown = () => letGoAnd(action);
   part(action).onclick = (event) => event.detail === 0 && letGoAnd(action);
 }
+for (const button of part("lesson").children) button.onclick = () => send("lesson", { key: button.value });
 part("go").onclick = () => letGoAnd("go");
 
 function choose(action, event) {

@@ -88,6 +88,10 @@ const PAINTERS = {
     write("question-text", question?.text ?? "");
     part("choices").replaceChildren(...(question?.choices ?? []).map(choiceButton));
   },
+  lesson(lesson) {
+    part("teaching").hidden = !lesson;
+    write("lesson-news", lesson?.news ?? "");
+  },
   fault: (fault) => notice("fault", fault && `Fault: ${fault.name}. ${fault.detail}`),
   warning: (text) => notice("warning", text),
   danger: (text) => notice("danger", text),
@@ -134,6 +138,9 @@ export function showStatus(state, { isOnline, mayDrive, heldKeys }) {
     button.ariaPressed = isRunning && [null, ...state.labels][button.value] === state.run.label;
   }
   for (const button of part("choices").children) button.disabled = !isOnline;
+  for (const button of part("lesson").children) {
+    button.disabled = !(mayDrive && state.lesson?.offers.includes(button.name));
+  }
   part("driving").hidden = Boolean(state.run && !state.can_drive);
   part("pause").disabled = !(isRunning && state.can_drive);
   part("go").disabled = !mayDrive;

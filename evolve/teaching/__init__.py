@@ -1,0 +1,1 @@
+"""Growing a module from what a person showed during a deployment."""
