@@ -31,11 +31,12 @@ class Episode:
         self._tick_hz = tick_hz
         self.grids = np.array([tick.retina for tick in ticks], np.uint8)
         self.switches = {s: np.array([t.switches.get(s, False) for t in ticks]) for s in SWITCHES}
-        self.wishes = np.array([tick.wish for tick in ticks], np.int8)
         taken = np.array([tick.driver == "person" for tick in ticks])
         if not taken.any():
             raise CannotLearnError("Take over and show the move first.")
-        self.moves = [self._with_reaction(found) for (found,) in find_objects(label(taken)[0])]
+        # The person's, drawn out a little before and after each takeover; elsewhere none.
+        self.wishes = np.zeros((len(ticks), 2), np.int8)
+        self.moves = [self._take_in(ticks, found) for (found,) in find_objects(label(taken)[0])]
         self.shown = np.zeros_like(taken)
         for move in self.moves:
             self.shown[move] = True
@@ -64,7 +65,9 @@ class Episode:
     def _before(self, marks: Marks, seconds: float) -> Marks:
         return np.convolve(marks, np.ones(self.ticks_in(seconds) + 1))[-len(marks) :] > 0
 
-    def _with_reaction(self, taken: slice) -> slice:
+    def _take_in(self, ticks: Sequence[Tick], taken: slice) -> slice:
         start = max(taken.start - self.ticks_in(REACTION_S), 0)
-        self.wishes[start : taken.start] = self.wishes[taken.start]
+        self.wishes[start : taken.start] = ticks[taken.start].wish
+        self.wishes[taken] = [tick.wish for tick in ticks[taken]]
+        self.wishes[taken.stop : taken.stop + self.ticks_in(TAIL_S)] = ticks[taken.stop - 1].wish
         return slice(start, min(taken.stop, start + self.ticks_in(LONGEST_MOVE_S)))

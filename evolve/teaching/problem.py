@@ -33,11 +33,13 @@ FAR_SHARE = 0.6  # of the tint seen at a takeover: with less, the thing is too f
 MOST_TRIALS = 48
 SIZE_SPREAD, TINT_NOISE = 0.2, 0.1
 SHOWN_SHARE, ACCURACY_SHARE, SOFTNESS = 0.7, 0.6, f32(0.5)
+# The gate outlasts the sight of the thing, and the module must not swing back to it meanwhile.
+CONTRARY_COST = 1.0
 
 
 class Replay(NamedTuple):
     inputs: Floats  # [tick, input]
-    wishes: NDArray[np.int8]  # [tick, side]: the person's, where `shown`
+    wishes: NDArray[np.int8]  # [tick, side]: as in `Episode`
     shown: Marks
     ignored: Marks  # the gate is to stay shut, since it blinds the robot to all but the thing
 
@@ -169,5 +171,7 @@ def _score(plan: Plan, candidates: Candidates | None, replay: Replay) -> NDArray
     margins = np.where(wanted, wanted * levels - START_LEVEL, STOP_LEVEL - np.abs(levels))
     margin = margins.min(axis=1) / SOFTNESS
     nearness = (0.5 + 0.5 * margin / (1 + np.abs(margin))).mean(axis=0, dtype=float)
-    shaped = ACCURACY_SHARE * copied + (1 - ACCURACY_SHARE) * nearness
+    turns, wanted_turns = np.diff(wishes, axis=1)[:, 0], np.diff(replay.wishes, axis=1)
+    contrary = (is_open & (turns * wanted_turns < 0)).sum(axis=0) / len(wanted)
+    shaped = ACCURACY_SHARE * copied + (1 - ACCURACY_SHARE) * nearness - CONTRARY_COST * contrary
     return np.asarray(SHOWN_SHARE * np.array([shaped, copied]) + (1 - SHOWN_SHARE) * kept)
