@@ -5,6 +5,7 @@ import math
 from typing import NamedTuple
 
 from sim import curves
+from sim.goals import Run
 from sim.maze import Plan, Point
 from sim.things import Thing
 
@@ -71,6 +72,15 @@ class Layout(NamedTuple):
         way_m = min(speed_m_s * time_s, self.travel_m(place))
         cos, sin = math.cos(place.facing_rad), math.sin(place.facing_rad)
         return place._replace(x_m=place.x_m - way_m * cos, y_m=place.y_m - way_m * sin)
+
+    def during(self, run: Run) -> "Layout":
+        """With only the things that are there in a run, each in the surface that it has then."""
+        things = []
+        for place in self.things:
+            if surface := run.change_of(place.thing.name).surface:
+                place = place._replace(thing=place.thing.replace(surface=surface))
+            things += [place] * (place.thing.name not in run.without)
+        return self._replace(things=tuple(things))
 
     def with_arms_swapped(self) -> "Layout":
         """A T-maze with its goal in the other arm."""

@@ -57,6 +57,11 @@ class Trial:
         episode = self.stage.episode
         return episode.counted_runs(math.isfinite(self.changed_run)) if episode else 1
 
+    def counts(self, run: int) -> bool:
+        """Whether a run of its episode, counted from 0, is one of those."""
+        episode = self.stage.episode
+        return run != self.changed_run and (run > 0 or not episode or episode.counts_first)
+
     def in_run(self, run: int) -> "Trial":
         """With the layout that a run of its episode has, counted from 0."""
         swapped = run >= self.changed_run

@@ -41,6 +41,11 @@ def _stage_showing(surface: str) -> Stage:
     thing = Thing(name="thing", shape="post", surface=surface, radius_m=(0.05, 0.1))
     if surface == "shadow":
         thing = thing.replace(shape="band", overhead="dark", ahead_m=(0.4, 0.8))
+    elif surface == "trail":
+        thing = thing.replace(shape="line", radius_m=(0.55, 0.68))
+    elif surface in ("food", "door"):
+        on_wall, outline = (True, "triangle") if surface == "food" else (False, "square")
+        thing = thing.replace(shape="card", on_wall=on_wall, outline=outline)
     elif surface in MARKS:
         thing = thing.replace(shape="patch", radius_m=(0.15, 0.15))
     return Stage(

@@ -1,13 +1,14 @@
 """A cheap camera with its exposure locked: soft, noisy, and darker towards the corners."""
 
 import math
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from robot.description import Camera
-from sim.layout import Pose
+from sim.layout import Placed, Pose
 from sim.twin.renderer import HEIGHT, WIDTH, Model, Viewpoint, renderer
 from sim.twin.rooms import Room
 from sim.twin.scenery import Scenery
@@ -35,12 +36,20 @@ class TwinCamera:
         self._tilt_rad = math.radians(camera.tilt_deg + aim_error_deg[1])
         gains = room.exposure * light * room.colour_cast
         self._model = Model.of(scenery.sheets, gains.astype(np.float32))
+        self._sheets_of = scenery.sheets_of
         down, across = np.meshgrid(*(np.linspace(-1, 1, n) for n in (ROWS, COLUMNS)), indexing="ij")
         vignette = 1 - CORNER_DIMMING * (0.36 * down**2 + 0.64 * across**2)
         self._vignette = np.dstack([vignette] * 3).astype(np.float32)
 
-    def photograph(self, pose: Pose, pitch_rad: float) -> NDArray[np.uint8]:
-        sharp = renderer().draw(self._model, self._viewpoint(pose, pitch_rad))
+    def photograph(
+        self, pose: Pose, pitch_rad: float, moved: Mapping[Placed, Placed]
+    ) -> NDArray[np.uint8]:
+        """`moved` says where things are that have left their place in the scenery."""
+        model = self._model
+        for place, now in moved.items():
+            sheets = self._sheets_of.get(place, range(0))
+            model = model.shifted(sheets, now.x_m - place.x_m, now.y_m - place.y_m)
+        sharp = renderer().draw(model, self._viewpoint(pose, pitch_rad))
         small = cv2.resize(sharp, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
         soft = np.asarray(cv2.GaussianBlur(small * self._vignette, (3, 3), BLUR_PIXELS), np.float32)
         picture = soft * self._rng.normal(1, FLICKER)

@@ -17,6 +17,7 @@ SPOT_HEIGHT, SPOT_RIM = 0.8, 0.015  # in arena sides
 SPOT_STRENGTH = np.array([2.2, 2.0, 1.7])  # against the room's light at the arena's middle
 CANOPY_REACH = 1.5  # in arena sides
 BOARD_M = 0.006
+CARD_SLICES = 6  # the strips of a triangle that cast its shadow
 OFF_SURFACE_M = 0.002
 
 
@@ -135,10 +136,22 @@ def _upright_geoms(layout: Layout) -> list[str]:
         size = f"{abs(x1 - x0) / 2 or OFF_SURFACE_M / 2} {abs(y1 - y0) / 2 or OFF_SURFACE_M / 2}"
         where = f"{(x0 + x1) / 2} {(y0 + y1) / 2} {half_m}"
         geoms.append(f'<geom type="box" size="{size} {half_m}" pos="{where}"/>')
-    for post in layout.things:
-        if post.thing.shape == "post":
+    for place in layout.things:
+        if place.thing.shape == "post":
             # Inside the flat sides with which it is drawn, or it would shade them.
-            size = f"{0.97 * post.radius_m} {post.height_m / 2}"
-            where = f"{post.x_m} {post.y_m} {post.height_m / 2}"
+            size = f"{0.97 * place.radius_m} {place.height_m / 2}"
+            where = f"{place.x_m} {place.y_m} {place.height_m / 2}"
             geoms.append(f'<geom type="cylinder" size="{size}" pos="{where}"/>')
+        elif place.thing.shape == "card" and not place.thing.on_wall:
+            geoms += _card_geoms(place)
+    return geoms
+
+
+def _card_geoms(card: Placed) -> list[str]:
+    geoms, turn = [], math.degrees(card.facing_rad)
+    for share in (np.arange(CARD_SLICES) + 0.5) / CARD_SLICES:
+        half_width_m = card.radius_m * (1 - share * (card.thing.outline == "triangle"))
+        size = f"{OFF_SURFACE_M / 4} {half_width_m} {card.height_m / CARD_SLICES / 2}"
+        where = f"{card.x_m} {card.y_m} {share * card.height_m}"
+        geoms.append(f'<geom type="box" size="{size}" euler="0 0 {turn}" pos="{where}"/>')
     return geoms

@@ -23,6 +23,7 @@ _on_this_thread = threading.local()
 class Model(NamedTuple):
     corners: NDArray[np.float64]  # three for each triangle: x, y, z, and a place in the atlas
     atlas: NDArray[np.uint8]
+    sheet_numbers: NDArray[np.intp]  # of each corner
 
     @classmethod
     def of(cls, sheets: Sequence[Sheet], gains: NDArray[np.float32]) -> "Model":
@@ -40,7 +41,13 @@ class Model(NamedTuple):
             quads = [lower[:-1], lower[1:], upper[1:], lower[:-1], upper[1:], upper[:-1]]
             triangles.append(np.stack(quads, axis=1).reshape(-1, 5))
             top += rows
-        return cls(np.concatenate(triangles), atlas)
+        numbers = np.repeat(np.arange(len(sheets)), [len(corners) for corners in triangles])
+        return cls(np.concatenate(triangles), atlas, numbers)
+
+    def shifted(self, sheets: range, x_m: float, y_m: float) -> "Model":
+        corners = self.corners.copy()
+        corners[np.isin(self.sheet_numbers, sheets), :2] += (x_m, y_m)
+        return self._replace(corners=corners)
 
 
 class Viewpoint(NamedTuple):
@@ -101,12 +108,14 @@ class Renderer:
         model.mesh_vert[:count], model.mesh_texcoord[:count] = np.hsplit(shown.corners, [3])
         model.mesh_facenum[0] = count // 3
         mujoco.mjr_uploadMesh(model, self._context, 0)
+        before, self._shown = self._shown, shown
+        if before and before.atlas is shown.atlas:
+            return
         model.tex_height[0] = len(shown.atlas)
         model.tex_data[: shown.atlas.size] = shown.atlas.ravel()
         mujoco.mjr_uploadTexture(model, self._context, 0)
         # Mipmaps would smear a floor seen from so low, and mix the atlas's sheets.
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
-        self._shown = shown
 
 
 def _blank_model() -> mujoco.MjModel:

@@ -45,6 +45,10 @@ ROOMS = {
         surfaces={
             "wall": Material((232, 230, 224), "sheets"),
             "obstacle": Material((186, 44, 40), "label"),
+            "food": Material((70, 160, 72)),  # craft card
+            "danger": Material((128, 62, 160)),  # a tube in wrapping paper
+            "trail": Material((40, 84, 176)),  # painter's tape
+            "door": Material((48, 178, 186)),
         },
         decor=Material((196, 204, 196)),
         furniture=(Material((84, 56, 38), "boards"), Material((60, 72, 104), "pile")),
@@ -58,6 +62,10 @@ ROOMS = {
         surfaces={
             "wall": Material((176, 140, 98), "sheets"),
             "obstacle": Material((58, 150, 78)),
+            "food": Material((206, 48, 52)),
+            "danger": Material((214, 84, 176), "label"),
+            "trail": Material((232, 208, 56)),
+            "door": Material((44, 92, 204)),
         },
         decor=Material((222, 214, 200)),
         furniture=(Material((236, 236, 232)), Material((140, 52, 70), "pile")),
@@ -71,6 +79,10 @@ ROOMS = {
         surfaces={
             "wall": Material((120, 124, 122), "sheets"),
             "obstacle": Material((44, 84, 168), "label"),
+            "food": Material((84, 172, 70)),
+            "danger": Material((204, 40, 44), "label"),
+            "trail": Material((34, 34, 36)),  # insulating tape
+            "door": Material((190, 70, 180)),
         },
         decor=Material((226, 218, 176)),
         furniture=(Material((228, 228, 222), "sheets"), Material((150, 106, 62), "boards")),

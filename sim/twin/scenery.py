@@ -1,18 +1,19 @@
-"""A layout, built in a room and lit. Nothing in it moves, so its light is worked out once."""
+"""A layout, built in a room. Its light is worked out once, so what moves casts no shadow."""
 
 import functools
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from sim.layout import Layout, Placed
+from sim.layout import Layout, Placed, Pose
 from sim.stage import WALL
 from sim.twin.lighting import Canopy, Lighting, depth_in
 from sim.twin.materials import Material, Texels
 from sim.twin.rooms import ROOMS, Room
-from sim.twin.sheets import Points, Sheet, level_square, lid, ring, upright
+from sim.twin.sheets import Points, Sheet, level_square, lid, ribbon, ring, upright
 
 FLOOR_TEXELS = 256
 TEXELS_A_LIGHT_SAMPLE = 3
@@ -21,56 +22,83 @@ CANOPY = Material((170, 136, 96))
 CANOPY_HEADROOM = 1.2
 ROOM_MARGIN, ROOM_HEIGHT = 0.9, 1.25  # in arena sides
 FURNITURE_PIECES = 7
+TAPE_M = 0.0005
 
 
 class Scenery(NamedTuple):
     sheets: list[Sheet]  # their texels hold the light that they give off
     overhead: Texels  # [y, x]: the light that an upward sensor gets
     arena_m: float
+    sheets_of: dict[Placed, range]
 
     def light_at(self, x_m: float, y_m: float) -> float:
         column, row = (SENSOR_SAMPLES * metres / self.arena_m - 0.5 for metres in (x_m, y_m))
         return float(cv2.getRectSubPix(self.overhead, (1, 1), (column, row))[0, 0])
 
 
-def build_scenery(room_name: str, layout: Layout, sensor_height_m: float) -> Scenery:
-    room, arena_m = ROOMS[room_name], layout.arena_m
-    posts = [place for place in layout.things if place.thing.shape == "post"]
-    flat = [place for place in layout.things if place.thing.shape != "post"]
-    tallest_m = max(layout.wall_height_m, sensor_height_m, *(post.height_m for post in posts))
+def build_scenery(
+    room_name: str, layout: Layout, sensor_height_m: float, moving: Collection[Placed] = ()
+) -> Scenery:
+    """`layout` holds only what is there. A thing without a surface does not show."""
+    room, arena_m, rng = ROOMS[room_name], layout.arena_m, np.random.default_rng(0)
+    seen = [place for place in layout.things if place.thing.surface]
+    heights_m = [place.height_m for place in layout.things if place.thing.is_solid]
+    canopy_m = CANOPY_HEADROOM * max(layout.wall_height_m, sensor_height_m, *heights_m)
     canopies = [
-        Canopy.over(place, CANOPY_HEADROOM * tallest_m, room, arena_m)
-        for place in flat
-        if place.thing.overhead == "dark"
+        Canopy.over(place, canopy_m, room, arena_m)
+        for place in layout.things
+        if place.thing.overhead == "dark" and not place.thing.is_solid
     ]
-    floor, *fixtures = _fixtures(room_name, arena_m, layout.wall_height_m)
-    rng = np.random.default_rng(0)
-    for place in flat:
-        if not place.thing.overhead:
+    boards = [canopy for canopy in canopies if canopy.place.thing.surface]
+    floor, *fixtures = _fixtures(room_name, layout._replace(start=Pose(0, 0, 0), things=()))
+    for place in seen:
+        if place.thing.shape in ("band", "patch") and not place.thing.overhead:
             floor = _painted(floor, place, room, rng)
-    sheets = [floor, *fixtures]
-    sheets += [Sheet(canopy.underside, CANOPY.paint(6, 12, rng)) for canopy in canopies]
-    for post in posts:
-        material = room.material(post.thing.surface or "")
-        sheets += _prism(ring(post.x_m, post.y_m, post.radius_m), post.height_m, material, rng)
+    sheets, sheets_of = [floor, *fixtures], {}
+    sheets += [Sheet(board.underside, CANOPY.paint(6, 12, rng)) for board in boards]
+    for place in seen:
+        first = len(sheets)
+        sheets += _sheets_of(place, room.material(place.thing.surface or ""), rng)
+        sheets_of[place] = range(first, len(sheets))
 
-    lighting = Lighting(room, layout, canopies)
+    still = tuple(place for place in seen if place not in moving)
+    lighting = sensed = Lighting(room, layout._replace(things=still), boards)
+    if unseen := [p for p in layout.things if p.thing.overhead and not p.thing.surface]:
+        sensed = Lighting(room, layout._replace(things=(*still, *unseen)), canopies)
     sensor_plane = floor._replace(edges=level_square(0, arena_m, sensor_height_m))
-    overhead = lighting.falling_on(*sensor_plane.samples(SENSOR_SAMPLES, SENSOR_SAMPLES))
+    overhead = sensed.falling_on(*sensor_plane.samples(SENSOR_SAMPLES, SENSOR_SAMPLES))
     overhead = overhead.mean(axis=1).reshape(SENSOR_SAMPLES, -1)
-    return Scenery(_lit(sheets, lighting), overhead.astype(np.float32), arena_m)
+    return Scenery(_lit(sheets, lighting), overhead.astype(np.float32), arena_m, sheets_of)
+
+
+def _sheets_of(place: Placed, material: Material, rng: np.random.Generator) -> list[Sheet]:
+    match place.thing.shape:
+        case "post":
+            return _prism(ring(place.x_m, place.y_m, place.radius_m), place.height_m, material, rng)
+        case "card":
+            left, right, *top = place.corners
+            front = np.array([[left, right], [top[-1], top[0]]])
+            return [Sheet(face, material.paint(6, 24, rng)) for face in (front, front[:, ::-1])]
+        case "line":
+            tape = ribbon(place.points, place.width_m, TAPE_M)
+            return [Sheet(tape, material.paint(3, FLOOR_TEXELS, rng))]
+    return []
 
 
 @functools.lru_cache(maxsize=8)
-def _fixtures(room_name: str, arena_m: float, wall_height_m: float) -> list[Sheet]:
-    """What stays from trial to trial, with the arena's floor first."""
+def _fixtures(room_name: str, empty: Layout) -> list[Sheet]:
+    """What stays while things come and go, with the arena's floor first."""
     room, rng = ROOMS[room_name], np.random.default_rng(list(room_name.encode()))
-    floor = Sheet(level_square(0, arena_m, 0), room.floor.paint(FLOOR_TEXELS, FLOOR_TEXELS, rng))
-    walls = [
-        Sheet(upright(side, wall_height_m), room.material(WALL).paint(24, FLOOR_TEXELS, rng))
-        for side in _inward_sides(0, arena_m)
-    ]
-    return [floor, *walls, *_beyond_the_walls(room, arena_m, rng)]
+    arena_m = empty.arena_m
+    sheets = [Sheet(level_square(0, arena_m, 0), room.floor.paint(FLOOR_TEXELS, FLOOR_TEXELS, rng))]
+    for x0, y0, x1, y1 in empty.walls[::-1]:
+        columns = max(round(FLOOR_TEXELS * math.dist((x0, y0), (x1, y1)) / arena_m), 12)
+        texels = room.material(WALL).paint(24, FLOOR_TEXELS, rng)[:, :columns]
+        face = upright([(x1, y1), (x0, y0)], empty.wall_height_m)
+        sheets.append(Sheet(face, texels))
+        if empty.maze:  # A camera on a mast sees the backs of other corridors.
+            sheets.append(Sheet(face[:, ::-1], texels[::8]))
+    return [*sheets, *_beyond_the_walls(room, arena_m, rng)]
 
 
 def _beyond_the_walls(room: Room, arena_m: float, rng: np.random.Generator) -> Iterator[Sheet]:

@@ -48,6 +48,14 @@ def lid(outline: Points, height_m: float) -> Points:
     return edges
 
 
+def ribbon(middle: Points, width_m: float, height_m: float) -> Points:
+    """Faces up, along a closed line."""
+    ahead = np.roll(middle, -1, axis=0) - np.roll(middle, 1, axis=0)
+    left = ahead[:, ::-1] * (-1, 1) * width_m / 2 / np.linalg.norm(ahead, axis=1, keepdims=True)
+    sides = (middle - left, middle + left)
+    return np.stack([upright([*side, side[0]], height_m)[1] for side in sides])
+
+
 def ring(x_m: float, y_m: float, radius_m: float, sides: int = ROUND_SIDES) -> Points:
     angles = (np.arange(sides + 1) + 0.5) * 2 * np.pi / sides
     return np.column_stack([x_m + radius_m * np.cos(angles), y_m + radius_m * np.sin(angles)])

@@ -25,9 +25,9 @@ class Twin:
         self.place(course, trial)
 
     def place(self, course: Course, trial: Trial) -> None:
-        robot, absent = course.robot, course.run.without
-        things = [p for p in trial.layout.things if p.thing.surface and p.thing.name not in absent]
-        layout = trial.layout._replace(things=tuple(things))
+        robot, run, layout = course.robot, course.run, trial.layout.during(course.run)
+        shares = {place: run.change_of(place.thing.name).speed for place in layout.things}
+        speeds_m_s = {p: share * robot.body.speed_m_s for p, share in shares.items() if share}
         self._names = [thing.name for thing in course.stage.things]
 
         rng = np.random.default_rng([trial.noise_seed, *b"twin"])
@@ -39,9 +39,9 @@ class Twin:
         self._level = 1 + varies * rng.uniform(-LIGHT_SPREAD, LIGHT_SPREAD)
         light = self._level * (1 + varies * rng.uniform(-TINT_SPREAD, TINT_SPREAD, 3))
 
-        self._chassis = Chassis(robot.body, layout, self.motor_strengths)
+        self._chassis = Chassis(robot.body, layout, self.motor_strengths, speeds_m_s)
         self._chassis.drive(*self._motors)
-        self._scenery = build_scenery(self._room, layout, sensor_height_m=robot.camera.height_m)
+        self._scenery = build_scenery(self._room, layout, robot.camera.height_m, speeds_m_s)
         self._camera = TwinCamera(
             robot.camera, ROOMS[self._room], self._scenery, (yaw_deg, tilt_deg), light, rng
         )
@@ -56,7 +56,7 @@ class Twin:
         self._chassis.drive(left, right)
 
     def view(self) -> NDArray[np.uint8]:
-        return self._camera.photograph(self.pose, self._chassis.pitch_rad)
+        return self._camera.photograph(self.pose, self._chassis.pitch_rad, self._chassis.moved)
 
     def switches(self) -> dict[Switch, bool]:
         light = self._level * self._scenery.light_at(self.pose.x_m, self.pose.y_m)

@@ -245,3 +245,62 @@ def test_backing_out_of_the_dark_passes_the_shadow(robot):
         return (-1, -1) if any(dark_lately) else (1, 1)
 
     assert passes("shadow", robot, 0, pilot)
+
+
+def facing(trial, place, distance_m):
+    x_m = place.x_m - distance_m * math.cos(place.facing_rad)
+    y_m = place.y_m - distance_m * math.sin(place.facing_rad)
+    return rearranged(trial, start=Pose(x_m, y_m, place.facing_rad))
+
+
+@pytest.mark.parametrize(("stage", "thing"), [("food", 0), ("food", 1), ("door", 0)])
+def test_a_card_shows_its_outline_and_stops_the_robot(stage, thing):
+    course, trial = draw(stage)
+    [card] = [place for place in trial.layout.things if place.thing == course.stage.things[thing]]
+    twin = Twin("study", course, facing(trial, card, 0.4))
+    view = twin.view().astype(int)
+    widths = (view[..., 1] > view[..., 0] + 25).sum(axis=1)
+    top, foot = widths[widths > 0][[1, -3]]
+    assert (top < 0.8 * foot) == (card.thing.outline == "triangle")
+    twin = Twin("study", course, facing(trial, card, 0.12))
+    twin.drive(1, 1)
+    twin.advance_to(1)
+    assert twin.take_contacts()[1] == {thing}
+    assert math.dist(twin.pose[:2], card[1:3]) == pytest.approx(0.09, abs=0.01)
+
+
+def test_a_post_is_seen_to_move_and_takes_the_surface_of_its_run():
+    def purple(twin):
+        view = twin.view().astype(int)
+        return (view[..., 2] > view[..., 1] + 25).sum()
+
+    still, moving, changed = (Twin("study", *draw("danger", run=run)) for run in range(3))
+    at_first = purple(moving)
+    for twin in (still, moving):
+        twin.advance_to(3)
+    assert purple(still) == pytest.approx(at_first, rel=0.2)
+    assert purple(moving) > 1.5 * at_first > 10 * purple(changed)
+
+
+def test_a_mazes_walls_stop_the_robot_only_where_they_stand():
+    course, trial = draw("maze")
+    for corridor in trial.layout.maze.route:
+        heading_rad = math.atan2(corridor.along_y, corridor.along_x)
+        start = Pose(*corridor.point(corridor.length_m - 0.1), heading_rad)
+        twin = Twin("study", course, rearranged(trial, start=start))
+        twin.drive(1, 1)
+        twin.advance_to(1)
+        assert twin.take_contacts() == (False, set())
+        twin.advance_to(2.2)
+        assert twin.take_contacts() == (True, set())
+        assert math.dist(twin.pose[:2], corridor.end) == pytest.approx(0.11, abs=0.02)
+
+
+def test_a_goal_with_no_surface_shows_to_the_light_sensor_alone():
+    course, trial = draw("changing-maze")
+    arm = trial.layout.maze.route[1]
+    start = Pose(*arm.point(arm.length_m - 0.15), math.atan2(arm.along_y, arm.along_x))
+    lit = Twin("study", course, rearranged(trial, start=start))
+    unlit = Twin("study", course, rearranged(trial, start=start, things=()))
+    assert (switches_on(lit), switches_on(unlit)) == ({"bright"}, set())
+    assert (lit.view() == unlit.view()).all()
