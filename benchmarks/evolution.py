@@ -66,7 +66,8 @@ def controls(_, netlist_file):
         for name, held in (holds | {"and bumpers": netlist.inputs}).items():
             outcomes[name] = simulator.run(Entrant(netlist, held), stage, keys)
         wear = f"{outcomes['Netlist'].cycles_per_minute.mean():.0f} cycles/min"
-        row(stage, {name: {"success": o.success.mean()} for name, o in outcomes.items()}, wear)
+        shares = {name: simulator.success(o, stage, keys)[0] for name, o in outcomes.items()}
+        row(stage, {name: {"success": share} for name, share in shares.items()}, wear)
 
 
 def twin(scratch, room, seed, robot=None):
@@ -88,9 +89,8 @@ def twin(scratch, room, seed, robot=None):
     run = trike("demo", *venue, "--out", scratch / "run")
     row(f"{room}: simulator", run["simulator"])
     row(f"{room}: twin", run["stages"], f"{run['wall_s']:.0f} s")
-    plain = trike(
-        "evolve", "--robot", scratch / "run/robot.toml", "--seed", seed, "--out", scratch / "plain"
-    )
+    options = "--robot", scratch / "run/robot.toml", "--until", "light", "--seed", seed
+    plain = trike("evolve", *options, "--out", scratch / "plain")
     row(f"{room}: twin, without recordings", trike("evaluate", plain["netlist"], *venue)["stages"])
 
 

@@ -13,6 +13,7 @@ from trike.commands.evolve import evolve
 from trike.commands.files import files
 from trike.commands.init import init
 from trike.commands.off import off
+from trike.commands.preview import preview
 from trike.commands.record import record
 from trike.commands.recordings import recordings
 from trike.commands.replay import replay
@@ -25,6 +26,7 @@ from trike.terminal import explaining_errors
 COMMANDS: list[Callable[..., None]] = [
     demo,
     arena,
+    preview,
     record,
     recordings,
     evolve,

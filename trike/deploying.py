@@ -36,9 +36,18 @@ class Deployment:
         self.lookout.look_before_arming(rig)
 
     def run(
-        self, rig: Rig, seconds: float, folder: Path, *, dry_run: bool = False, teach: bool = False
+        self,
+        rig: Rig,
+        seconds: float,
+        folder: Path,
+        *,
+        dry_run: bool = False,
+        teach: bool = False,
+        afresh: bool = True,
     ) -> tuple[Outcome, Log]:
-        self.pilot.reset()
+        """Unless `afresh`, the neurons keep their state from the run before."""
+        if afresh:
+            self.pilot.reset()
         with rig.open_log(folder, "deploy", self.pilot.netlist_hash, dry_run=dry_run) as log:
             self.netlist.save(netlist_file(log.folder))
             runtime = Runtime(rig, self.pilot, log, dry_run=dry_run)

@@ -49,7 +49,10 @@ class Exam:
         if origin and not recording_paths and not schedule.imitate:
             job = Job(schedule=schedule, robot=robot, seed=seed, looks=origin.looks)
         else:
-            job = jobs.make_job(schedule, robot, [open_recording(p) for p in recording_paths], seed)
+            wanted = stages or (own.stages if own else ())
+            asked = [step.name for step in schedule.within_reach(robot) if step.name in wanted]
+            recordings = [open_recording(path) for path in recording_paths]
+            job = jobs.make_job(schedule, robot, recordings, seed, asked[-1] if asked else None)
         possible = job.problem().stages
         if unknown := [stage for stage in stages if stage not in possible]:
             raise BadInputError(f"--stage: {unknown[0]!r} is not among {', '.join(possible)}")

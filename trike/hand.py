@@ -25,15 +25,21 @@ _STANDARD_INPUT, _LONGEST_LINE = 0, 4096
 
 class Hand:
     def __init__(
-        self, served: ServedBench, body: StandIn, stages: Sequence[Stage], seed: int
+        self,
+        served: ServedBench,
+        body: StandIn,
+        stages: Sequence[Stage],
+        seed: int,
+        start: tuple[Course, Trial],
     ) -> None:
         self._served, self._body, self._seed = served, body, seed
-        self._stages = {stage.name: stage for stage in stages}
+        self._stages = {stage.name.lower(): stage for stage in stages}
         self._stops: dict[str, list[Stop]] = {}
         for stop in tour(stages, served.robot, seed, STOPS_A_SURFACE):
             self._stops.setdefault(stop.surface, []).append(stop)
         self._rng = random.Random(seed)
         self._trial_numbers = itertools.count(1)
+        self._start = start
         self._places: Iterator[tuple[Course, Trial]] = iter(())
         with served.lock:
             served.bench.clock.every(SECONDS_A_STOP, self._slide)
@@ -42,7 +48,7 @@ class Hand:
     def usage(self) -> str:
         return (
             f"To move it by hand, type here: show {'|'.join(self._stops)}, "
-            f"or stage {'|'.join(self._stages)}"
+            f"stage {'|'.join(self._stages)}, or back"
         )
 
     def obey(self, line: str) -> str:
@@ -55,8 +61,13 @@ class Hand:
                 stage, robot = self._stages[name], self._served.robot
                 key = TrialKey(self._seed, "virtual", next(self._trial_numbers))
                 trial = draw_trial(stage, robot, Looks(), key)
-                self._carry(iter([(Course(stage, stage.runs[0], robot), trial)]))
-                return f"It stands at the start of a new arena for {name}."
+                self._start = Course(stage, stage.runs_of(trial.case)[0], robot), trial
+                self._carry(iter([self._start]))
+                case = f" ({trial.case})" if trial.case else ""
+                return f"It stands at the start of a new arena for {name}{case}."
+            case ["back"]:
+                self._carry(iter([self._start]))
+                return "It stands at the start of the same arena."
         return self.usage
 
     def listen(self) -> None:

@@ -7,14 +7,17 @@ from controller.documents import BadInputError
 from evolve.continuing import origin_of, require_fit, start_from
 from evolve.job import Job
 from evolve.lessons import read_lessons
-from evolve.schedule import Imitate, Schedule, opposed_surfaces, read_schedule
+from evolve.run import stages_until
+from evolve.schedule import Imitate, Schedule, Step, opposed_surfaces, read_schedule
 from robot.description import Robot
 from robot.embodiment import read_netlist
 from robot.recordings import Recording, Skipped
+from robot.recordings.labels import FLOOR
 from sim.looks.builtin import unrecorded
-from sim.looks.extraction import survey_recordings
+from sim.looks.extraction import Survey, survey_recordings
 from sim.looks.looks import Looks
 from sim.looks.telling_apart import require_distinguishable
+from sim.stage import WALL, Stage
 from trike.robot_file import find_robot_file, read_robot_file
 from trike.terminal import progress
 
@@ -42,7 +45,14 @@ def choose_robot(named: Path | None, recordings: Sequence[Recording]) -> Robot:
     return Robot()
 
 
-def make_job(schedule: Schedule, robot: Robot, recordings: Sequence[Recording], seed: int) -> Job:
+def make_job(
+    schedule: Schedule,
+    robot: Robot,
+    recordings: Sequence[Recording],
+    seed: int,
+    until: str | None = None,
+) -> Job:
+    """The job holds the whole schedule, but no stage after `until` can refuse it."""
     settings = [r.camera_settings for r in recordings if r.camera_settings]
     job = {
         "schedule": schedule,
@@ -55,8 +65,8 @@ def make_job(schedule: Schedule, robot: Robot, recordings: Sequence[Recording], 
         lessons, skipped = read_lessons(recordings, schedule.imitate)
         _name_skipped(skipped)
         return Job.model_validate(job | {"lessons": lessons})
-    _say_what_it_cannot_do(schedule, robot)
-    return Job.model_validate(job | {"looks": _looks(schedule, robot, recordings, Looks())})
+    _say_what_it_cannot_do(schedule, robot, until)
+    return Job.model_validate(job | {"looks": _looks(schedule, robot, recordings, Looks(), until)})
 
 
 def continuing_job(
@@ -65,6 +75,7 @@ def continuing_job(
     schedule: Schedule | None,
     recordings: Sequence[Recording],
     seed: int,
+    until: str | None = None,
 ) -> Job:
     """The body and camera settings are the Netlist's, and so is whatever else is not named."""
     netlist, body = read_netlist(netlist_file)
@@ -80,7 +91,8 @@ def continuing_job(
                 "modules would see other pictures; record with --like its first recording"
             )
     progress.print(f"Robot: the one in {netlist_file}")
-    _say_what_it_cannot_do(schedule, body.description)
+    _say_what_it_cannot_do(schedule, body.description, until)
+    known = origin.looks if origin else Looks()
     hashes = [*(origin.recordings if origin else ()), *(one.content_hash for one in recordings)]
     job = Job(
         schedule=schedule,
@@ -88,39 +100,79 @@ def continuing_job(
         seed=seed,
         recordings=tuple(dict.fromkeys(hashes)),
         camera_settings=settings,
-        looks=_looks(schedule, body.description, recordings, origin.looks if origin else Looks()),
+        looks=_looks(schedule, body.description, recordings, known, until),
         start=start,
     )
     require_fit(job, netlist_file)
     return job
 
 
-def _say_what_it_cannot_do(schedule: Schedule, robot: Robot) -> None:
-    for step in schedule.stages:
+def _say_what_it_cannot_do(schedule: Schedule, robot: Robot, until: str | None) -> None:
+    for step in steps_until(schedule.stages, until):
         if lacking := step.lacking(robot):
             progress.print(f"This robot cannot do {step.name}: it needs {' and '.join(lacking)}.")
     if not schedule.within_reach(robot):
         raise BadInputError("schedule: stages: this robot can do none of them")
 
 
+def steps_until(steps: Sequence[Step], until: str | None) -> Sequence[Step]:
+    return steps[: len(stages_until([step.name for step in steps], until))]
+
+
+def with_drills(steps: Sequence[Step]) -> list[Stage]:
+    return [*steps, *(drill for step in steps for drill in step.drills)]
+
+
 def _looks(
-    schedule: Schedule, robot: Robot, recordings: Sequence[Recording], looks: Looks
+    schedule: Schedule,
+    robot: Robot,
+    recordings: Sequence[Recording],
+    looks: Looks,
+    until: str | None,
 ) -> Looks:
     """What the recordings show, and `looks` for the rest."""
-    steps = schedule.within_reach(robot)
-    surfaces = list(dict.fromkeys(surface for step in steps for surface in step.surfaces))
+    possible, survey = schedule.within_reach(robot), None
+    steps = steps_until(possible, until)
     if recordings:
         survey = survey_recordings(recordings, robot)
         _name_skipped(survey.skipped)
-        if faults := survey.faults_among(surfaces):
-            raise BadInputError(faults[0])
         new = survey.looks
         backgrounds = looks.backgrounds if new.backgrounds is None else new.backgrounds
         looks = new.replace(backgrounds=backgrounds, surfaces=looks.surfaces | new.surfaces)
-    require_distinguishable(looks, opposed_surfaces(steps))
-    if missing := unrecorded(looks, surfaces):
-        progress.print(f"Not recorded, so given a built-in look: {', '.join(missing)}")
+    _require_sound(looks, survey, steps)
+    _name_built_in(looks, steps)
+    if len(steps) < len(possible):
+        try:
+            _require_sound(looks, survey, possible)
+        except BadInputError as error:
+            progress.print(f"warning: before you go on past {until}: {error}")
     return looks
+
+
+def _require_sound(looks: Looks, survey: Survey | None, steps: Sequence[Step]) -> None:
+    if survey and (faults := survey.faults_among(_surfaces(steps))):
+        raise BadInputError(faults[0])
+    cards = [thing for step in steps for thing in step.things if thing.shape == "card"]
+    outlined = dict.fromkeys(card.surface or WALL for card in cards)
+    pairs = [(WALL, surface) for surface in outlined if surface != WALL]
+    require_distinguishable(looks, [*opposed_surfaces(steps), *pairs])
+
+
+def _name_built_in(looks: Looks, steps: Sequence[Step]) -> None:
+    if not (missing := unrecorded(looks, _surfaces(with_drills(steps)))):
+        return
+    progress.print(f"Not recorded, so given a built-in look: {', '.join(missing)}")
+    guessed = [step.name for step in steps if set(step.surfaces) & set(missing)]
+    if guessed and FLOOR not in missing:
+        progress.print(
+            f"So in {', '.join(guessed)} the robot will know them only in the colours that `trike "
+            "arena` prints. To use your own, add a recording made with: trike record DIR --like "
+            f"FIRST --surfaces {','.join(missing)}"
+        )
+
+
+def _surfaces(stages: Sequence[Stage]) -> list[str]:
+    return list(dict.fromkeys(surface for stage in stages for surface in stage.surfaces))
 
 
 def _name_skipped(skipped: Iterable[Skipped]) -> None:

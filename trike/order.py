@@ -27,6 +27,7 @@ class Order:
     robot_file: Path | None
     seed: int | None
     seeds: int | None
+    until: str | None = None
 
     def work_in(self, folder: Path) -> Job | Batch:
         if (self.seeds or 0) > MAX_SEEDS:
@@ -50,13 +51,15 @@ class Order:
     def _new_job(self) -> Job:
         schedule = jobs.choose_schedule(self.schedule or "default", self.retina)
         robot = jobs.choose_robot(self.robot_file, self.recordings)
-        return jobs.make_job(schedule, robot, self.recordings, self.seed or 0)
+        return jobs.make_job(schedule, robot, self.recordings, self.seed or 0, self.until)
 
     def _continuing_job(self, source: Path) -> Job:
         if self.retina:
             raise BadInputError("--retina: is for imitation; --from keeps the Netlist's retina")
         schedule = jobs.choose_schedule(self.schedule, None) if self.schedule else None
-        job = jobs.continuing_job(source, self.after, schedule, self.recordings, self.seed or 0)
+        job = jobs.continuing_job(
+            source, self.after, schedule, self.recordings, self.seed or 0, self.until
+        )
         if self.robot_file and read_robot_file(self.robot_file)[0] != job.robot:
             raise BadInputError(
                 f"{self.robot_file}: is not the robot in {source}, which --from keeps; "

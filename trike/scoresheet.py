@@ -1,13 +1,25 @@
 """The user's verdicts on real trials. Each is saved as it is given."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
 from controller.documents import BadInputError, Document, Versioned, claim_folder, write_atomically
 from evolve.run import Result
-from sim.stage import Stage
+from sim.trial import Trial
 
 SCORESHEET_FILE = "scoresheet.json"
+OWN_FAULTS = ("pushing", "reversing", "chatter")  # They fail a trial in the simulator too.
+
+
+def lowest_case(trials: Iterable[tuple[str | None, int, int]]) -> Result:
+    """From each trial's case, how many of its counted runs passed, and how many it has."""
+    passes, counts = Counter[str | None](), Counter[str | None]()
+    for case, passed, counted in trials:
+        passes[case] += passed
+        counts[case] += counted
+    return Result(min(passes[case] / count for case, count in counts.items()), counts.total())
 
 
 class Verdict(Document):
@@ -39,15 +51,31 @@ class Scoresheet(Versioned):
         write_atomically(folder / SCORESHEET_FILE, sheet.model_dump_json(indent=1))
         return sheet
 
-    def next_run(self, stage: Stage, trial: int) -> int | None:
-        """None once the trial is decided: by one failure, or by passing every run."""
-        passes = self._passes(stage, trial)
-        return len(passes) if all(passes) and len(passes) < len(stage.runs) else None
+    def next_run(self, trial: Trial, number: int) -> int | None:
+        """None once the trial is decided: by one failure, or by passing every run of its case.
+        An episode goes on to its last run, or to a fault."""
+        stage, verdicts = trial.stage, self._of(trial, number)
+        if stage.episode:
+            goes_on = all(verdict.stopped_by not in OWN_FAULTS for verdict in verdicts)
+        else:
+            goes_on = all(verdict.passed for verdict in verdicts)
+        count = stage.episode.runs if stage.episode else len(stage.runs_of(trial.case))
+        return len(verdicts) if goes_on and len(verdicts) < count else None
 
-    def result(self, stage: Stage, count: int) -> Result | None:
-        decided = [trial for trial in range(count) if self.next_run(stage, trial) is None]
-        successes = sum(all(self._passes(stage, trial)) for trial in decided)
-        return Result(successes / len(decided), len(decided)) if decided else None
+    def result(self, trials: Sequence[Trial]) -> Result | None:
+        """Of those of a stage's first trials that are decided."""
+        decided = [
+            (trial.case, self._passed(trial, number), trial.counted)
+            for number, trial in enumerate(trials)
+            if self.next_run(trial, number) is None
+        ]
+        return lowest_case(decided) if decided else None
 
-    def _passes(self, stage: Stage, trial: int) -> list[bool]:
-        return [v.passed for v in self.verdicts if (v.stage, v.trial) == (stage.name, trial)]
+    def _passed(self, trial: Trial, number: int) -> int:
+        passes = [verdict.passed for verdict in self._of(trial, number)]
+        if not trial.stage.episode:
+            return all(passes)
+        return sum(passed and trial.counts(run) for run, passed in enumerate(passes))
+
+    def _of(self, trial: Trial, number: int) -> list[Verdict]:
+        return [v for v in self.verdicts if (v.stage, v.trial) == (trial.stage.name, number)]

@@ -26,8 +26,8 @@ from evolve.run import Result
 from robot.bench import Bench
 from robot.description import Board, Camera, Robot
 from robot.embodiment import Embodiment
-from sim.block import Course
-from sim.layout import Layout, Pose
+from sim.block import CARRY_S, Course
+from sim.layout import Pose
 from sim.looks.looks import Looks
 from sim.stage import Run, Stage
 from sim.tour import tour
@@ -35,6 +35,7 @@ from sim.trial import Trial, TrialKey, draw_trial
 from sim.twin import graphics, rooms
 from sim.umpire import Umpire
 from sim.virtual import ROOMS, StandIn, VirtualRobot
+from trike.scoresheet import lowest_case
 
 STOPS_A_SURFACE = 16
 SECONDS_A_STOP = 0.5
@@ -45,10 +46,14 @@ Builder = Callable[[Course, Trial], StandIn]
 
 
 class Journey(NamedTuple):
-    layout: Layout
+    trial: Trial
     run: Run
-    path: list[Pose]
-    succeeded: bool
+    legs: list[list[Pose]]  # One, or one for each run of an episode.
+    passed: int  # Of the trial's counted ones.
+
+    @property
+    def succeeded(self) -> bool:
+        return self.passed == self.trial.counted
 
 
 def serial_robot() -> Robot:
@@ -101,7 +106,7 @@ def drive_trials(
     count: int,
     processes: int | None = None,
 ) -> list[list[Journey]]:
-    """The journeys of each trial, one for each of the stage's runs.
+    """The journeys of each trial, one for each run of its case.
 
     Many trials are shared among new processes, by default one for each core, and these import
     the main script: it needs an `if __name__ == "__main__"` guard.
@@ -118,8 +123,10 @@ def drive_trials(
 
 
 def result_of(trials: Sequence[Sequence[Journey]]) -> Result:
-    successes = sum(all(journey.succeeded for journey in trial) for trial in trials)
-    return Result(successes / len(trials), len(trials))
+    return lowest_case(
+        (first.trial.case, min(run.passed for run in (first, *rest)), first.trial.counted)
+        for first, *rest in trials
+    )
 
 
 def _leave_ctrl_c_to_the_parent() -> None:
@@ -129,23 +136,66 @@ def _leave_ctrl_c_to_the_parent() -> None:
 def _drive_trial(
     build: Builder, true: Robot, netlist: Netlist, stage: Stage, seed: int, number: int
 ) -> list[Journey]:
-    pilot, courses = NetlistPilot(netlist), [Course(stage, run, true) for run in stage.runs]
-    trial = draw_trial(stage, true, Looks(), TrialKey(seed, FINAL, number))
-    return [_drive(build(course, trial), pilot, netlist, course, trial) for course in courses]
+    pilot, trial = (
+        NetlistPilot(netlist),
+        draw_trial(stage, true, Looks(), TrialKey(seed, FINAL, number)),
+    )
+    courses = [Course(stage, run, true) for run in stage.runs_of(trial.case)]
+    return [_drive(build, pilot, netlist, course, trial) for course in courses]
 
 
 def _drive(
-    body: StandIn, pilot: NetlistPilot, netlist: Netlist, course: Course, trial: Trial
+    build: Builder, pilot: NetlistPilot, netlist: Netlist, course: Course, trial: Trial
 ) -> Journey:
-    bench, umpire = Bench(course.robot, SimulatedClock(), body), Umpire(course, trial)
-
-    def is_over(snapshot: Snapshot) -> bool:
-        bench.catch_up()
-        return umpire.watch(body.pose, bench.motors, *body.take_contacts())
-
+    # What moves waits while the camera is got ready.
+    held = tuple(change.replace(speed=0) for change in course.run.changes)
+    body = build(Course(course.stage, course.run.replace(changes=held), course.robot), trial)
+    bench, episode = Bench(course.robot, SimulatedClock(), body), course.stage.episode
     pilot.reset()
     with simulated_rig(bench) as rig:
         prepare_camera(rig, netlist)
-        seconds = course.ticks / course.robot.switching.tick_hz
-        outcome = Runtime(rig, pilot).run(seconds, is_over)
-    return Journey(trial.layout, course.run, umpire.path, umpire.succeeded and not outcome.fault)
+        if held != course.run.changes:
+            bench.catch_up()
+            body.place(course, trial)
+        attendant = _Attendant(Runtime(rig, pilot), bench, body, course, trial)
+        carrying_s = episode.runs * CARRY_S if episode else 0
+        seconds = course.ticks / course.robot.switching.tick_hz + carrying_s
+        outcome = attendant.runtime.run(seconds, attendant.after_tick)
+    # A fault ends an episode, but the runs before it count.
+    passed = 0 if outcome.fault and not episode else attendant.umpire.passed
+    return Journey(trial, course.run, attendant.legs, passed)
+
+
+class _Attendant:
+    """Shows the umpire each tick, and carries the paused robot back between an episode's runs."""
+
+    def __init__(
+        self, runtime: Runtime, bench: Bench, body: StandIn, course: Course, trial: Trial
+    ) -> None:
+        self.runtime, self.umpire = runtime, Umpire(course, trial)
+        self.legs = [[trial.layout.start]]
+        self._bench, self._body, self._course = bench, body, course
+        self._carry_ticks, self._ticks_left = round(CARRY_S * course.robot.switching.tick_hz), 0
+
+    def after_tick(self, snapshot: Snapshot) -> bool:
+        """True when the run, or the whole episode, is over."""
+        bench, body = self._bench, self._body
+        bench.catch_up()
+        if self.runtime.paused:
+            self._carry()
+            return False
+        self.legs[-1].append(body.pose)
+        is_over = self.umpire.watch(body.pose, bench.motors, *body.take_contacts())
+        if self.umpire.next_run:
+            self.runtime.pause()
+            self._ticks_left = self._carry_ticks
+        return is_over
+
+    def _carry(self) -> None:
+        """It is put down half way: the relays have opened, and the camera has time to catch up."""
+        self._ticks_left -= 1
+        if self._ticks_left == self._carry_ticks // 2 and (trial := self.umpire.next_run):
+            self._body.place(self._course, trial)
+            self.legs.append([trial.layout.start])
+        if not self._ticks_left:
+            self.runtime.resume()

@@ -21,7 +21,14 @@ from trike.terminal import progress
 FLOOR_S, SURFACE_S = 60.0, 40.0
 _UNATTENDED = "without a terminal, give --label NAME --seconds N"
 _FACE_THE_FLOOR = "Face the robot to open floor in the empty arena."
-_SUBJECTS = {"wall": "a wall", "obstacle": "each obstacle", "light": "the lit patch"}
+_SUBJECTS = {
+    "wall": "a wall",
+    "obstacle": "each obstacle",
+    "light": "the lit patch",
+    "food": "the triangle, and then the square,",
+    "danger": "the danger post",
+    "door": "the door's marker",
+}
 
 
 def read_labels(option: str, typed: Sequence[str]) -> list[str]:
@@ -148,6 +155,11 @@ def _instructions(label: str) -> str:
         return (
             "clear the arena. Slide the robot slowly to many places and turn it every way, with "
             "open floor ahead. Keep it level, and keep your hands and shadow out of its view."
+        )
+    if label == "trail":
+        return (
+            "slide the robot slowly along the line, both ways round, so that the line runs away "
+            "from it through the middle of the view, with floor on both sides."
         )
     return (
         f"keep {_SUBJECTS.get(label, f'the {label}')} in the middle of the view, with nothing else "

@@ -21,7 +21,8 @@ from sim.simulator import Entrant
 from sim.trial import TrialKey
 from trike import jobs, stand_in
 
-DEFAULT = read_schedule("default")
+TEN_STAGES = read_schedule("default")
+DEFAULT = TEN_STAGES.replace(stages=TEN_STAGES.stages[:4])
 QUICK = Search(population=64, generations_on_target=0, generations_if_passing=0, max_generations=60)
 
 
@@ -37,7 +38,7 @@ def test_a_killed_run_resumes_to_the_same_netlist(tmp_path):
     schedule = tmp_path / "small.toml"
     search = "\n[search]\npopulation = 32\nmax_generations = 16\npatience_generations = 4\n"
     schedule.write_text((BUILT_IN / "default.toml").read_text() + search + "pass_mark = 0\n")
-    evolve = [sys.executable, "-m", "trike", "evolve", "--json", "--out"]
+    evolve = [sys.executable, "-m", "trike", "evolve", "--until", "light", "--json", "--out"]
     first = ["--schedule", schedule, "--seed", "3"]
     whole = subprocess.run([*evolve, tmp_path / "whole", *first], capture_output=True, check=True)
 

@@ -3,7 +3,7 @@
 import dataclasses
 
 from controller.kernel import LANES
-from evolve.schedule import BUILT_IN, read_schedule
+from evolve.schedule import read_schedule
 from robot.description import Robot
 from sim.block import Block, Course
 from sim.layout import Placed, Pose
@@ -12,7 +12,7 @@ from sim.stage import Stage
 from sim.trial import TrialKey, aim_lens, draw_trial
 
 ROBOT = Robot()
-STAGES = {s.name: s for path in BUILT_IN.glob("*.toml") for s in read_schedule(str(path)).stages}
+STAGES = {stage.name: stage for stage in read_schedule("default").stages}
 STAGES = dict(sorted(STAGES.items()))
 FOR_EVER = {"rule": "avoid", "thing": "wall", "for_s": 3600}
 

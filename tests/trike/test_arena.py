@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tomlkit
 from PIL import Image
 from typer.testing import CliRunner
 
+from evolve.schedule import read_schedule
 from trike.cli import app
 
 needs_poppler = pytest.mark.usefixtures("poppler")
@@ -84,8 +86,30 @@ def test_the_plan_gives_scaled_places_and_times_and_runs_on_to_more_pages():
 
 def test_it_says_what_it_leaves_out_and_replaces_nothing():
     Path("robot.toml").write_text("[inputs]\nbump_left = 1\nbump_right = 2")
-    found = arena()
+    found = arena("--until light")
     assert "light" not in found["stages"] and "light-sensor" in found["notes"][0]
     assert arena("--until shadow")["files"][0] == str(Path("arena-2/materials.csv"))
     assert "is not empty" in arena("--until shadow --out arena", status=2)
     assert "stages: has none" in arena("--schedule imitate", status=2)
+
+
+@needs_poppler
+def test_the_triangle_and_the_square_print_with_one_area():
+    Path("robot.toml").unlink()
+    food = read_schedule("default").stages[4].model_dump(exclude_defaults=True, mode="json")
+    Path("own.toml").write_text(tomlkit.dumps({"stages": [food]}))
+    arena("--schedule own.toml")
+    subprocess.run(["pdftoppm", "-r", "50.8", "arena/props.pdf", "p"], check=True)
+    pages = np.array([Image.open(file) for file in sorted(Path().glob("p-*.ppm"))], np.int16)
+    green_mm2 = (pages[..., 1] - pages[..., 0] > 60).sum(axis=(1, 2)) / 2**2
+    assert green_mm2.sum() == pytest.approx(2 * 40_000, rel=0.02)
+
+
+@pytest.mark.parametrize("stage", ["danger", "changing-maze"])
+def test_a_stage_can_be_previewed(stage):
+    result = CliRunner().invoke(app, ["preview", stage, "--json"], catch_exceptions=False)
+    found = json.loads(result.stdout)
+    red, green, blue = np.moveaxis(np.array(Image.open(found["picture"]), np.int16), -1, 0)[:3]
+    in_the_camera = ((red > green + 60) & (blue > green + 60))[len(red) // 3 :].any()
+    assert in_the_camera == ("danger" in found["built_in"]) == (stage == "danger")
+    assert "has no 'dnager'" in CliRunner().invoke(app, ["preview", "dnager"]).stderr

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from deploy.pilots import NetlistPilot
 from evolve.schedule import read_schedule
 from robot.bench import serve_bench
 from sim.block import Course
@@ -28,6 +29,14 @@ BRIEF_SCHEDULE = """
 name = "nudge"
 things = [{ name = "line", shape = "band", ahead_m = 0.02 }]
 runs = [{ seconds = 0.8, goals = [{ rule = "reach", thing = "line" }] }]
+"""
+EPISODE_SCHEDULE = """
+[[stages]]
+name = "arms"
+maze = { route = ["either"], last_m = 0.6, dead_end_m = 0.6 }
+episode = { runs = 4, change_at = [2, 2] }
+things = [{ name = "goal", shape = "patch", overhead = "bright", at_maze_end = true }]
+runs = [{ seconds = 20, goals = [{ rule = "choose", thing = "goal" }] }]
 """
 
 
@@ -141,3 +150,26 @@ def test_ctrl_c_loses_no_verdict_on_the_virtual_robot_over_ptys(tmp_path):
     assert body.pose.x_m > trial.layout.start.x_m + 0.05
     [verdict] = json.loads((tmp_path / "trials" / "scoresheet.json").read_text())["verdicts"]
     assert verdict["passed"]
+
+
+def test_an_episode_keeps_the_neurons_state_and_counts_only_runs_that_can_be_known(
+    benches, monkeypatch
+):
+    resets = []
+    monkeypatch.setattr(NetlistPilot, "reset", lambda pilot: resets.append(pilot))
+    Path("own.toml").write_text(EPISODE_SCHEDULE)
+    typed = "\n" + "\np\n\nr\n" + "\np\n\np\n\nf\n\np\n"
+    line = "evaluate netlist.json --on robot --schedule own.toml --trials 1 --json"
+    result = CliRunner().invoke(app, line.split(), typed, catch_exceptions=False)
+    assert json.loads(result.stdout)["stages"] == {"arms": {"success": 0.5, "trials": 2}}
+    assert len(resets) == result.stderr.count("Move the goal") == 2
+
+
+def test_a_trial_has_only_the_runs_of_its_case(benches):
+    line = "evaluate netlist.json --on robot --stage danger --trials 2 --json"
+    typed = "\n" + "\np\n\np\n" + "\nf\n"
+    result = CliRunner().invoke(app, line.split(), typed, catch_exceptions=False)
+    assert json.loads(result.stdout)["stages"] == {"danger": {"success": 0, "trials": 2}}
+    said = " ".join(result.stderr.split())
+    assert said.count("with a stick") == said.count("the obstacle's look") == 1
+    assert "gets 30 cm further from the danger than at the start, within the first 15 s" in said

@@ -103,7 +103,7 @@ def test_a_film_is_the_trial_that_was_scored(run):
         scored = simulator.run(entrant, stage, keys)
         assert [each.journey.succeeded for each in films] == scored.success[0].tolist()
         assert [round(10 * each.times_s[-1]) for each in films] == scored.ticks[0].tolist()
-        assert all(len(each.journey.path) == len(each.views) + 1 for each in films)
+        assert all(len(each.journey.legs[0]) == len(each.views) + 1 for each in films)
 
 
 def test_an_unfinished_run_is_reported_and_no_report_is_replaced(run):

@@ -38,7 +38,7 @@ def evolve(
         raise BadInputError(f"{folder}: is no folder, so there is no run to resume")
     opened = [open_recording(Path(path)) for path in recordings]
     order = Order(
-        opened, _text(schedule), retina, _path(start_from), after, _path(robot), seed, None
+        opened, _text(schedule), retina, _path(start_from), after, _path(robot), seed, None, until
     )
     if not isinstance(job := order.work_in(folder), Job):
         raise BadInputError(f"{folder}: holds several seeds; carry on with `trike evolve --resume`")

@@ -2,28 +2,30 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.patches import Circle, Rectangle
+from matplotlib.patches import Circle, Polygon, Rectangle
 
 from robot.description import Body
-from sim.layout import Layout, Placed
+from sim.layout import Placed
 from sim.looks.builtin import fill_in
 from sim.looks.looks import Looks
-from sim.stage import Stage
+from sim.trial import Trial
 from trike.arena.materials import is_physical
 from trike.arena.paper import HEADING_MM, MARGIN_MM, Page, Paper, cm
 from trike.report.parts import label
 
 RULER_MM, RULER_ROOM_MM, GLUE_MM = 100, 9, 10
 MOST_TILES = 24
-Kind = Literal["sleeve", "disc", "outline", "footprint"]
+Kind = Literal["sleeve", "disc", "outline", "footprint", "square", "triangle"]
 USES: dict[Kind, str] = {
     "sleeve": "Roll it into a tube around something heavy, and glue over the hatched strip.",
     "disc": "Tape it flat to the floor.",
     "outline": "Lay it down to aim the lamp or the shade, then take it away.",
+    "square": "Glue it to card, cut it out, and stand it upright on the floor.",
+    "triangle": "Glue it to card, cut it out, and stand it on the floor with its point up.",
     "footprint": "The cross is the middle of the axle. Mark the start with it, then take it away.",
 }
 
@@ -36,18 +38,18 @@ class Prop(NamedTuple):
     surface: str | None = None
 
 
-def list_props(layouts: Mapping[Stage, Layout], body: Body) -> list[Prop]:
-    """One for each round thing on the plans. A band reaches from wall to wall, so has none."""
+def list_props(trials: Sequence[Trial], body: Body) -> list[Prop]:
+    """One for each thing on the plans, but for bands and lines, which span the arena."""
     across_mm = 2000 * body.radius_m
     footprint = Prop(
         f"The robot, {cm(2 * body.radius_m)} across", "footprint", across_mm, across_mm
     )
     return [footprint] + [
-        _prop(f"{label(stage.name, 18)} {number}: {label(place.thing.name, 18)}", place)
-        for stage, layout in layouts.items()
-        for number, place in enumerate(layout.things, start=1)
-        if place.thing.shape != "band" and is_physical(place.thing)
-        if place.thing.surface or place.thing.shape != "post"
+        _prop(f"{label(trial.stage.name, 18)} {number}: {label(place.thing.name, 18)}", place)
+        for trial in trials
+        for number, place in enumerate(trial.layout.things, start=1)
+        if place.thing.shape not in ("band", "line") and is_physical(place.thing)
+        if place.thing.surface or not place.thing.is_solid
     ]
 
 
@@ -78,6 +80,8 @@ def prop_pages(props: Sequence[Prop], paper: Paper) -> Iterator[Page]:
 def _prop(name: str, place: Placed) -> Prop:
     thing, across_mm = place.thing, 2000 * place.radius_m
     name += f", {cm(2 * place.radius_m)} across"
+    if thing.shape == "card":
+        return Prop(name, thing.outline, across_mm, 1000 * place.height_m, thing.surface)
     if thing.shape == "post":
         around_mm = math.pi * across_mm + GLUE_MM
         return Prop(name, "sleeve", around_mm, 1000 * place.height_m, thing.surface)
@@ -100,6 +104,12 @@ def _draw_prop(tile: Axes, prop: Prop) -> None:
         tile.add_patch(Rectangle((around_mm, 0), GLUE_MM, prop.height_mm, fill=False, hatch="//"))
         return
     middle_mm = prop.width_mm / 2
+    if prop.kind in ("square", "triangle"):
+        top = [(middle_mm, 0)] if prop.kind == "triangle" else [(prop.width_mm, 0), (0, 0)]
+        tile.add_patch(Polygon([(0, prop.height_mm), (prop.width_mm, prop.height_mm), *top])).set(
+            **style
+        )
+        return
     tile.add_patch(Circle((middle_mm, middle_mm), middle_mm)).set(**style)
     if prop.kind != "disc":
         tile.plot(middle_mm, middle_mm, "+", color="black", markersize=24)

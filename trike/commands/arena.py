@@ -28,29 +28,26 @@ def arena(
     """Say what to build: materials, floor plans, and props to print at true scale."""
     from controller.documents import BadInputError, claim_folder, unused_folder
     from evolve.problem import FINAL
-    from evolve.run import stages_until
     from evolve.schedule import read_schedule
-    from sim.layout import Layout
     from sim.looks.looks import Looks
-    from sim.stage import Scale, Stage
+    from sim.stage import Scale
     from sim.trial import TrialKey, draw_trial
     from trike.arena.materials import Material, list_materials
     from trike.arena.paper import PAPERS, as_pdf
     from trike.arena.plans import plan_pages
     from trike.arena.props import MOST_TILES, is_printable, list_props, prop_pages
-    from trike.jobs import choose_robot
+    from trike.jobs import choose_robot, steps_until
     from trike.report.parts import Table, write_new
 
     chosen, robot, sheet = read_schedule(schedule), choose_robot(robot_file, ()), PAPERS[paper]
-    wanted = chosen.stages[: len(stages_until([step.name for step in chosen.stages], until))]
+    wanted = steps_until(chosen.stages, until)
     steps = [step for step in wanted if not step.lacking(robot)]
     if not steps:
         raise BadInputError(f"{schedule}: stages: has none that this robot could do in an arena")
     # The first of the trials that `trike evaluate --on robot` asks for.
-    layouts: dict[Stage, Layout] = {
-        step: draw_trial(step, robot, Looks(), TrialKey(seed, FINAL, 0)).layout for step in steps
-    }
-    materials, props = list_materials(steps, Scale.of(robot.body)), list_props(layouts, robot.body)
+    key = TrialKey(seed, FINAL, 0)
+    trials = [draw_trial(step, robot, Looks(), key) for step in steps]
+    materials, props = list_materials(steps, Scale.of(robot.body)), list_props(trials, robot.body)
     notes = [
         f"Left out: {step.name}, which needs {' and '.join(step.lacking(robot))}."
         for step in wanted
@@ -62,7 +59,7 @@ def arena(
     ]
     files = {
         "materials.csv": Table(Material._fields, materials).as_csv(),
-        "plans.pdf": as_pdf(plan_pages(layouts, robot.body, materials, notes, sheet)),
+        "plans.pdf": as_pdf(plan_pages(trials, robot.body, materials, notes, sheet)),
     }
     if printable := [prop for prop in props if is_printable(prop, sheet)]:
         files["props.pdf"] = as_pdf(prop_pages(printable, sheet))
@@ -72,7 +69,7 @@ def arena(
         write_new(out / name, content)
     summary = {
         "files": [str(out / name) for name in files],
-        "stages": {step.name: {"arena_m": layout.arena_m} for step, layout in layouts.items()},
+        "stages": {t.stage.name: {"arena_m": t.layout.arena_m} for t in trials},
         "materials": [material._asdict() for material in materials],
         "notes": notes,
     }

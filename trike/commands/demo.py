@@ -14,7 +14,6 @@ from trike.terminal import (
     RobotOption,
     RoomOption,
     SeedOption,
-    UntilOption,
     finish,
     progress,
 )
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from trike.stand_in import Builder
 
 TRIALS_DRAWN = 3
+STAGES_BY_DEFAULT = 4  # The rest take many minutes.
 DEFAULT_TRIALS = {"virtual": TRIALS_DRAWN, "twin": 20}  # The twin's decide the exit status.
 
 
@@ -39,7 +39,9 @@ StandInOption = Annotated[
 
 def demo(
     out: Annotated[Path | None, typer.Option(help="A new folder. Default: trike-demo.")] = None,
-    until: UntilOption = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="STAGE", help="Stop after this stage. Default: light.")
+    ] = None,
     on: StandInOption = StandIn.VIRTUAL,
     room: RoomOption = None,
     robot_file: RobotOption = None,
@@ -53,7 +55,7 @@ def demo(
     began_s = time.perf_counter()
     from controller.documents import claim_folder, unused_folder
     from deploy.preflight import require_safe_to_arm
-    from evolve.run import NETLIST_FILE, stages_until
+    from evolve.run import NETLIST_FILE
     from evolve.schedule import read_schedule
     from robot.recordings import open_recording
     from trike import evolving, jobs, stand_in
@@ -65,8 +67,9 @@ def demo(
         true, _ = read_robot_file(robot_file)
         with naming(robot_file):
             require_safe_to_arm(true)
-    steps = schedule.within_reach(true)
-    names = stages_until([step.name for step in steps], until)
+    early = [step.name for step in schedule.stages[:STAGES_BY_DEFAULT] if not step.lacking(true)]
+    until = until or (early[-1] if early else None)
+    steps = jobs.steps_until(schedule.within_reach(true), until)
     build = stand_in.builder(on, room)
     out = out or unused_folder(Path(), "trike-demo")
     claim_folder(out)
@@ -74,15 +77,15 @@ def demo(
     robot = _calibrated(build, true, seed, out / "robot.toml") if on == StandIn.TWIN else true
 
     progress.print(f"Recording from the {on} robot into {out / 'recording'}")
-    stand_in.record_tour(build, true, schedule.stages, out / "recording", seed, robot)
+    stand_in.record_tour(build, true, jobs.with_drills(steps), out / "recording", seed, robot)
 
     progress.print("Evolving from those images")
-    job = jobs.make_job(schedule, robot, [open_recording(out / "recording")], seed)
+    job = jobs.make_job(schedule, robot, [open_recording(out / "recording")], seed, until)
     finished = evolving.run_with_progress(job, out, until)
 
     progress.print("Deploying through the drivers")
     drive = functools.partial(stand_in.drive_trials, build, true, finished.netlist)
-    journeys = {s.name: drive(s, seed, trials or DEFAULT_TRIALS[on]) for s in steps[: len(names)]}
+    journeys = {s.name: drive(s, seed, trials or DEFAULT_TRIALS[on]) for s in steps}
     deployed = {name: stand_in.result_of(driven) for name, driven in journeys.items()}
     draw_paths(
         {name: driven[:TRIALS_DRAWN] for name, driven in journeys.items()}, out / "paths.png"

@@ -57,7 +57,7 @@ def evolve(
     from trike.order import Order
 
     recordings = [open_recording(path) for path in paths or ()]
-    order = Order(recordings, schedule, retina, netlist_file, after, robot_file, seed, seeds)
+    order = Order(recordings, schedule, retina, netlist_file, after, robot_file, seed, seeds, until)
     work = order.work_in(out)
     if isinstance(work, Batch):
         ranking = evolving.run_batch_with_progress(work, out, until, scheduler)

@@ -13,7 +13,8 @@ def record(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
     robot_file: RobotOption = None,
     surfaces: Annotated[
-        str, typer.Option(help="The surfaces to be guided through, or to label while driving.")
+        str,
+        typer.Option(help="The surfaces to be guided through or to label while driving, or all."),
     ] = "floor,wall,shadow,obstacle,light",
     drive: Annotated[
         bool, typer.Option("--drive", help="Drive with the keys instead of being guided.")
@@ -37,11 +38,13 @@ def record(
     from deploy.preflight import require_safe_to_arm
     from deploy.rig import open_rig
     from robot.recordings import open_recording
+    from robot.recordings.labels import SURFACES
     from trike import running, takes
     from trike.robot_file import naming, read_robot_file
 
     running.require_duration(seconds)
-    labels = takes.read_labels("--surfaces", surfaces.split(","))
+    named = SURFACES if surfaces.strip().lower() == "all" else surfaces.split(",")
+    labels = takes.read_labels("--surfaces", named)
     label = None if label is None else takes.read_labels("--label", [label])[0]
     robot, source = read_robot_file(robot_file)
     if drive:

@@ -17,6 +17,9 @@ def virtual(
         "virtual.toml"
     ),
     stage: Annotated[str, typer.Option(help="The stage whose arena it stands in.")] = "obstacles",
+    schedule: Annotated[
+        str, typer.Option(metavar="NAME_OR_FILE", help="The schedule that has that stage.")
+    ] = "default",
     on: StandInOption = StandIn.VIRTUAL,
     room: RoomOption = None,
     seconds: Annotated[float, typer.Option(min=0, help="Stop after this long.")] = 3600,
@@ -40,7 +43,7 @@ def virtual(
     from trike.cockpit.virtual import Filmed, attend, with_stop_button
     from trike.hand import Hand
 
-    steps = {step.name: step for step in read_schedule("default").stages}
+    steps = {step.name: step for step in read_schedule(schedule).stages}
     if stage not in steps:
         raise BadInputError(f"--stage: {stage!r} is not among {', '.join(steps)}")
     if out.exists():
@@ -49,7 +52,8 @@ def virtual(
     if with_cockpit or cockpit_at:
         robot = with_stop_button(robot)
     trial = draw_trial(step, robot, Looks(), TrialKey(seed, "virtual", 0))
-    body = stand_in.builder(on, room)(Course(step, step.runs[0], robot), trial)
+    start = Course(step, step.runs_of(trial.case)[0], robot), trial
+    body = stand_in.builder(on, room)(*start)
     filmed = Filmed(body)
     warmed, stopped = threading.Event(), threading.Event()
 
@@ -66,7 +70,7 @@ def virtual(
         with served.lock:
             served.bench.clock.call_at(served.bench.clock.now(), warm_up)
         warmed.wait(LONGEST_WARM_UP_S)
-        hand = Hand(served, body, list(steps.values()), seed)
+        hand = Hand(served, body, list(steps.values()), seed, start)
         devices = served.robot.model_dump(include={"camera", "board", "inputs"}, exclude_none=True)
         write_atomically(out, tomlkit.dumps(devices))
         try:

@@ -3,15 +3,17 @@
 import functools
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib import font_manager
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from trike.paths_picture import draw_arena
+from sim.layout import Layout, Pose
+from trike.paths_picture import colour_of, draw_arena, is_paired
 from trike.report.filming import Film
 from trike.report.parts import label
 
@@ -28,12 +30,11 @@ ARROWS = {1: "▲", 0: "·", -1: "▼"}
 
 def frames_of(film: Film, stage: str, body_radius_m: float) -> list[Image.Image]:
     """In one palette, so that the GIF need hold only what changes."""
-    floor, count = _floor(film), len(film.times_s)
+    journey, count, floor = film.journey, len(film.times_s), functools.cache(_floor)
     numbers = range(count - 1, -1, -math.ceil(count / MOST_FRAMES))[::-1]
     backdrop = Image.new("RGB", FRAME_PX, "white")
-    _write(
-        backdrop, MARGIN_PX, 6, label(stage, 22) + " (paired run)" * bool(film.journey.run.without)
-    )
+    note = "paired run" if is_paired(journey.run) else journey.trial.case
+    _write(backdrop, MARGIN_PX, 6, label(f"{label(stage, 18)} ({note})" if note else stage, 30))
     _write(backdrop, SIDE_X, 6, "camera")
     below_y = TITLE_PX + ARENA_PX - GRID_PX[1]
     _write(backdrop, SIDE_X, below_y - 20, "retina")
@@ -48,7 +49,9 @@ def frames_of(film: Film, stage: str, body_radius_m: float) -> list[Image.Image]
         for side, state in enumerate(film.motors[number].tolist()):
             _write(frame, SIDE_X + GRID_PX[0] + 28 + 26 * side, below_y + 8, ARROWS[round(state)])
         frames.append(frame)
-    verdict = ("passed", PASSED) if film.journey.succeeded else ("failed", FAILED)
+    verdict = ("passed", PASSED) if journey.succeeded else ("failed", FAILED)
+    if journey.trial.stage.episode:
+        verdict = f"{journey.passed} of {journey.trial.counted}", verdict[1]
     _write(frames[-1], SIDE_X + GRID_PX[0] + 24, below_y + GRID_PX[1] - 18, *verdict)
     samples = Image.fromarray(np.concatenate(np.array(frames[:: -math.ceil(len(frames) / 8)])))
     palette = samples.quantize(SHADES, Image.Quantize.MAXCOVERAGE, kmeans=500)
@@ -63,24 +66,41 @@ def as_gif(scenes: Sequence[Sequence[Image.Image]]) -> bytes:
     return file.getvalue()
 
 
-def _floor(film: Film) -> Image.Image:
+def _floor(layout: Layout) -> Image.Image:
     figure = Figure((1, 1), dpi=FINER * ARENA_PX)
-    draw_arena(figure.add_axes((0, 0, 1, 1)), film.journey.layout, film.journey.run.without)
+    draw_arena(figure.add_axes((0, 0, 1, 1)), layout)
     file = io.BytesIO()
     figure.savefig(file, format="png")
     return Image.open(file).convert("RGB")
 
 
-def _from_above(floor: Image.Image, film: Film, number: int, body_radius_m: float) -> Image.Image:
-    layout, path = film.journey.layout, film.journey.path[: number + 2]
-    picture, px_a_metre = floor.copy(), floor.width / layout.arena_m
-    points = [(x * px_a_metre, floor.height - y * px_a_metre) for x, y, _ in path]
+def _from_above(
+    floor: Callable[[Layout], Image.Image], film: Film, number: int, body_radius_m: float
+) -> Image.Image:
+    run, layout = film.journey.run, film.layouts[number].during(film.journey.run)
+    moving = [place for place in layout.things if run.change_of(place.thing.name).speed]
+    still = tuple(place for place in layout.things if place not in moving)
+    picture = floor(layout._replace(start=Pose(0, 0, 0), things=still)).copy()
+    px_a_metre, pen = picture.width / layout.arena_m, ImageDraw.Draw(picture)
+    for post in moving:
+        middle = post.x_m * px_a_metre, picture.height - post.y_m * px_a_metre
+        pen.circle(middle, post.radius_m * px_a_metre, to_hex(colour_of(post)))
+    path = _leg_so_far(film.journey.legs, number)
+    points = [(x * px_a_metre, picture.height - y * px_a_metre) for x, y, _ in path]
     (x, y), radius, heading = points[-1], body_radius_m * px_a_metre, path[-1].heading_rad
-    pen = ImageDraw.Draw(picture)
     pen.line(points, PATH, 2 * FINER, joint="curve")
     pen.ellipse((x - radius, y - radius, x + radius, y + radius), "white", INK, 2 * FINER)
     pen.line((x, y, x + radius * math.cos(heading), y - radius * math.sin(heading)), INK, 2 * FINER)
     return picture.reduce(FINER)
+
+
+def _leg_so_far(legs: Sequence[list[Pose]], number: int) -> list[Pose]:
+    """Each leg has its start, and then a pose for each of the film's moments."""
+    for leg in legs:
+        if number < len(leg) - 1:
+            break
+        number -= len(leg) - 1
+    return leg[: number + 2]
 
 
 def _enlarged(pixels: NDArray[np.uint8], size: tuple[int, int]) -> Image.Image:

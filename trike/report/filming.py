@@ -2,21 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from controller.engine import start_network
-from controller.kernel import LANES, Floats, Integers, Records, f32, new_records, new_rows
+from controller.kernel import LANES, Floats, Records, f32, new_records, new_rows
 from robot.description import SWITCHES
 from robot.retina import COLOUR
-from sim.block import Block, fill_lanes
+from sim.block import Block, Course, fill_lanes
 from sim.kernels.camera import photograph
 from sim.kernels.loop import drive
-from sim.layout import Pose
+from sim.layout import Layout, Pose
+from sim.looks.palette import Palette
 from sim.simulator import Entrant, Simulator
-from sim.trial import TrialKey
+from sim.trial import Trial, TrialKey
 from sim.virtual import PICTURE_SIZE
 from trike.stand_in import Journey
 
@@ -27,6 +29,7 @@ class Film(NamedTuple):
     """One run of one trial. Each array has an entry for each pose after the start."""
 
     journey: Journey
+    layouts: list[Layout]  # As they stood, with the robot's pose as their start.
     times_s: NDArray[np.float64]
     motors: Floats
     grids: NDArray[np.uint8]  # What the retina was given.
@@ -37,52 +40,72 @@ def film(
     simulator: Simulator, entrant: Entrant, stage: str, keys: Sequence[TrialKey]
 ) -> list[list[Film]]:
     """[trial][run], for as many trials as one block holds."""
-    runs = []
+    trials, films = [simulator.trial(stage, key) for key in keys], [list[Film]() for _ in keys]
+    for course in simulator.courses[stage]:
+        if own := [n for n, trial in enumerate(trials) if course.run.case in (None, trial.case)]:
+            block = Block(course, [trials[own[n]] for n in fill_lanes(len(own))[0]])
+            for number, run in zip(
+                own, _film_block(simulator, entrant, block, len(own)), strict=True
+            ):
+                films[number].append(run)
+    return films
 
-    def pilot(block: Block, chosen: Integers) -> None:
-        runs.append(_film_block(simulator, entrant, block, len(keys)))
 
-    simulator.run_pilot(pilot, stage, keys)
-    return [list(trial) for trial in zip(*runs, strict=True)]
+def views_of(
+    course: Course, trials: Sequence[Trial], palette: Palette, size: tuple[int, int]
+) -> NDArray[np.uint8]:
+    """What the camera sees from each trial's start."""
+    grid, poses, views = new_records(COLOUR, math.prod(size)), new_rows(4), []
+    for chosen in fill_lanes(len(trials)):
+        block = Block(course, [trials[number] for number in chosen])
+        poses[:] = block.world.facts["start"]
+        photograph(grid, block.camera(palette), block.world.arena, poses, 0)
+        views.append(_pictures(grid, size))
+    return np.concatenate(views)[: len(trials)]
 
 
 def _film_block(simulator: Simulator, entrant: Entrant, block: Block, count: int) -> list[Film]:
     course, world, size = block.course, block.world, entrant.retina.grid_size
     network, eye = start_network(entrant.plan), entrant.retina.open_eye(entrant.eye_tables)
     palette = simulator.palette(course.stage.name, size)
+    fine_palette = simulator.palette(course.stage.name, PICTURE_SIZE)
     senses = block.senses(palette, eye, [entrant.switch_rows[switch] for switch in SWITCHES])
     stride = math.ceil(course.ticks / MOMENTS_A_RUN)
     moments = []
     for tick in range(0, course.ticks, stride):
         drive(world, senses, network, tick, min(tick + stride, course.ticks))
-        pose = [world.facts[field][:count] for field in ("x", "y", "cos", "sin")]
+        fields = [world.facts[field][:count] for field in ("x", "y", "cos", "sin")]
         motors, grids = world.facts["motor"][:, :count], _pictures(eye.grid, size)[:count]
-        moments.append((np.transpose(pose), motors.T.copy(), grids))
+        runs = world.judge.episode["run"][:count].astype(int)
+        moments.append((np.transpose(fields), motors.T.copy(), grids, runs))
         if world.judge.verdict["over"][:count].all():
             break
     outcome, films = block.outcome(), []
-    poses, motors, grids = (np.stack(part, axis=1) for part in zip(*moments, strict=True))
+    poses, motors, grids, runs = (np.stack(part, axis=1) for part in zip(*moments, strict=True))
     for lane, trial in enumerate(block.trials[:count]):
         ticks = int(outcome.ticks[lane])
         end = math.ceil(ticks / stride)  # A lane drives on after its run is over.
         path = [Pose(x, y, math.atan2(sin, cos)) for x, y, cos, sin in poses[lane, :end].tolist()]
-        journey = Journey(
-            trial.layout, course.run, [trial.layout.start, *path], bool(outcome.success[lane])
-        )
         times_s = np.minimum(stride * np.arange(1, end + 1), ticks) / course.robot.switching.tick_hz
-        views = _views(simulator, Block(course, [trial] * LANES), poses[lane, :end])
-        films.append(Film(journey, times_s, motors[lane, :end], grids[lane, :end], views))
+        last_run = course.stage.episode.runs - 1 if course.stage.episode else 0
+        legs, layouts = [[trial.layout.start]], []
+        for pose, time_s, run in zip(path, times_s, runs[lane].clip(max=last_run), strict=False):
+            legs += [[trial.layout.start] for _ in range(run + 1 - len(legs))]
+            legs[-1].append(pose)
+            layouts.append(_at(trial.in_run(run).layout, course, time_s)._replace(start=pose))
+        journey = Journey(trial, course.run, legs, round(outcome.success[lane] * trial.counted))
+        stills = [replace(trial, layout=layout) for layout in layouts]
+        views = views_of(course, stills, fine_palette, PICTURE_SIZE)
+        films.append(Film(journey, layouts, times_s, motors[lane, :end], grids[lane, :end], views))
     return films
 
 
-def _views(simulator: Simulator, block: Block, poses: Floats) -> NDArray[np.uint8]:
-    camera = block.camera(simulator.palette(block.course.stage.name, PICTURE_SIZE))
-    grid, lanes, views = new_records(COLOUR, math.prod(PICTURE_SIZE)), new_rows(4), []
-    for chosen in fill_lanes(len(poses)):
-        lanes[:] = poses[chosen].T
-        photograph(grid, camera, block.world.arena, lanes, 0)
-        views.append(_pictures(grid, PICTURE_SIZE))
-    return np.concatenate(views)[: len(poses)]
+def _at(layout: Layout, course: Course, time_s: float) -> Layout:
+    things = []
+    for place in layout.things:
+        speed_m_s = course.run.change_of(place.thing.name).speed * course.robot.body.speed_m_s
+        things.append(layout.after(place, speed_m_s, time_s) if speed_m_s else place)
+    return layout._replace(things=tuple(things))
 
 
 def _pictures(grid: Records, size: tuple[int, int]) -> NDArray[np.uint8]:

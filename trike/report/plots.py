@@ -1,5 +1,7 @@
 """The report's plots. Make them within `plain_plots`."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -8,6 +10,8 @@ from trike.report.parts import Table, label
 from trike.report.scores import RATED_CYCLES_PER_MINUTE, Estimate
 
 WIDTH_INCHES, ROW_INCHES = 9.5, 0.36
+MOST_LEVEL_HEADINGS = 5
+_HELD: dict[str, Any] = {"marker": ".", "markersize": 4, "drawstyle": "steps-post"}
 
 
 def success_plot(estimates: dict[str, Estimate], mark: float, mark_name: str) -> Figure:
@@ -33,7 +37,7 @@ def history_plot(history: Table) -> Figure:
     names = list(dict.fromkeys(stage.tolist()))
     for name in names:
         for axes, values in ((upper, fitness), (middle, success)):
-            axes.plot(generation[stage == name], values[stage == name], ".-", markersize=4)
+            axes.plot(generation[stage == name], values[stage == name], **_HELD)
     figure.legend(upper.lines, list(map(label, names)), loc="outside right upper")
     for name in dict.fromkeys(growing_for.tolist()):
         for axes in (upper, middle, lower):
@@ -52,7 +56,9 @@ def kept_plot(kept: Table, grown_for: list[int]) -> Figure:
     """`grown_for` holds, for each row, the index of the stage that its module was grown for."""
     values = np.array([row[1:] for row in kept.rows], float)
     rows, columns = values.shape
-    figure = Figure((2.5 + 1.3 * columns, 0.7 + ROW_INCHES * rows), layout="constrained")
+    slanted = columns > MOST_LEVEL_HEADINGS
+    size = 2.5 + (0.7 if slanted else 1.3) * columns, 0.7 + 0.6 * slanted + ROW_INCHES * rows
+    figure = Figure(size, layout="constrained")
     axes = figure.subplots()
     axes.pcolormesh(values, cmap="Greens", vmin=0, vmax=1.7, edgecolors="white")
     for (row, column), value in np.ndenumerate(values):
@@ -61,6 +67,9 @@ def kept_plot(kept: Table, grown_for: list[int]) -> Figure:
     axes.set_xticks(np.arange(columns) + 0.5, [label(name, 14) for name in kept.columns[1:]])
     axes.set_yticks(np.arange(rows) + 0.5, [label(str(row[0])) for row in kept.rows])
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    if slanted:
+        for heading in axes.get_xticklabels():
+            heading.set(rotation=35, ha="left", rotation_mode="anchor")
     axes.set(ylim=(rows, 0), frame_on=False)
     return figure
 

@@ -50,11 +50,16 @@ class Report:
             self._network()
 
     def _success(self, results: dict[str, Result]) -> None:
-        self.estimates = {stage: scores.wilson(result) for stage, result in results.items()}
+        for step in self._run.job.schedule.stages:
+            if step.name in results:
+                a_case = max(self._trials // (len(step.cases) or 1), 1)
+                self.estimates[step.name] = scores.wilson(results[step.name], a_case)
         self._section(
             "Success",
             "In the simulator, on trials that neither evolution nor selection used. The interval "
-            "(Wilson's) covers the luck of the trials, not the gap to a real robot.",
+            "(Wilson's) covers the luck of the trials, not the gap to a real robot. A stage with "
+            "cases scores as its lowest, and has the interval of that case's trials; the runs of "
+            "an episode count there as one.",
         )
         pass_mark = self._run.job.schedule.search.pass_mark
         self._plot("success", plots.success_plot(self.estimates, pass_mark, "the pass mark"))
@@ -81,7 +86,8 @@ class Report:
         self._section(
             "Fitness and growth",
             "The best module of each search, on the trials that select it, which flatter. "
-            "A dip is the start of a new search, or a module that was not kept.",
+            "A dip is the start of a new search, or a module that was not kept. A stage has a "
+            "dot only where the module could affect it.",
         )
         self.files["history.csv"] = history.as_csv()
         return self._plot("history", plots.history_plot(history))
@@ -104,7 +110,10 @@ class Report:
         entrant = Entrant(self._run.netlist)
         keys = [TrialKey(job.seed, FINAL, number) for number in range(self._trials)]
         films = {stage: film(simulator, entrant, stage, keys[:TRIALS_DRAWN]) for stage in stages}
-        self._animations({stage: trials[0] for stage, trials in films.items()})
+        cases = {stage: len(simulator.stages[stage].cases) or 1 for stage in stages}
+        self._animations(
+            {s: [run for trial in films[s][: cases[s]] for run in trial] for s in stages}
+        )
 
         self._section("Paths", "The first trials of each stage, whatever came of them.")
         journeys = {
@@ -125,8 +134,8 @@ class Report:
     def _animations(self, films: dict[str, list[Film]]) -> None:
         self._section(
             "Driving",
-            "Each stage's first trial, speeded up. The camera's view is simulated with the run's "
-            "looks; the retina is all that the network gets of it.",
+            "The first trial of each stage and case, speeded up. The camera's view is simulated "
+            "with the run's looks; the retina is all that the network gets of it.",
         )
         radius_m, first_runs, cards = self._run.job.robot.body.radius_m, [], []
         for number, (stage, runs) in enumerate(films.items(), start=1):

@@ -22,9 +22,9 @@ class Estimate(NamedTuple):
     high: float
 
 
-def wilson(result: Result) -> Estimate:
+def wilson(result: Result, independent_trials: int | None = None) -> Estimate:
     share, count = result
-    weight = Z_95**2 / count
+    weight = Z_95**2 / (independent_trials or count)
     middle = (share + weight / 2) / (1 + weight)
     half = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
     return Estimate(
@@ -84,7 +84,7 @@ def history_table(run: RunFolder) -> Table:
     """A row for each stage at each check. Generations are counted from the start of the run."""
     rows, before, last = [], 0, None
     for check in run.growth.history:
-        if last and last.stage != check.stage:
+        if last and (last.stage != check.stage or check.generation < last.generation):
             before += last.generation
         last, size = check, (check.frozen_neurons, check.module_size)
         rows += [

@@ -5,7 +5,7 @@ from robot.description import Camera, Robot
 from sim.looks.extraction import survey_recordings
 from sim.twin.materials import Material
 from sim.twin.rooms import ROOMS
-from tests.sim.looks.twin_tours import BIG, SMALL, SURFACES, record, score
+from tests.sim.looks.twin_tours import BIG, LATER, SMALL, SURFACES, record, score
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
@@ -42,3 +42,13 @@ def test_a_shadow_is_found_before_walls_of_its_own_colour(tmp_path, monkeypatch,
     recording, truths = record(tmp_path, name, BIG)
     found, purities, _ = score(survey_recordings([recording], BIG), truths, "shadow")
     assert found > 0.7 and purities.mean() > 0.9
+
+
+def test_the_later_surfaces_are_found_in_their_own_colours(tmp_path):
+    recording, _ = record(tmp_path, "study", SMALL, stops=6, surfaces=("wall", *LATER))
+    survey = survey_recordings([recording], SMALL)
+    for surface in LATER:
+        assert all(pick.mask.any() for pick in survey.picks[surface]), surface
+        seen, paint = survey.looks.surfaces[surface], ROOMS["study"].material(surface).colour
+        shares = seen / seen.sum(axis=-1, keepdims=True)
+        assert np.abs(shares - np.divide(paint, sum(paint))).mean() < 0.03, surface

@@ -14,13 +14,14 @@ SMALL = Robot()
 BIG = Robot(body=Body(radius_m=0.2, wheel_base_m=0.33), camera=Camera(height_m=0.2))
 COARSE = (17, 17)
 SURFACES = ("wall", "shadow", "light", "obstacle")
+LATER = ("food", "danger", "trail", "door")
 
 
-def record(folder, room, robot, stops=8, size=COARSE, seed=0):
+def record(folder, room, robot, stops=8, size=COARSE, seed=0, surfaces=SURFACES):
     """The recording, and for each of its frames the name of what each pixel shows."""
     writer, truths = RecordingWriter(folder, Header(robot=robot, purpose="record")), []
     for stop in tour(read_schedule("default").stages, robot, seed, stops):
-        if stop.surface in ("floor", *SURFACES):
+        if stop.surface in ("floor", *surfaces):
             view = Twin(room, stop.course, stop.trial).view()
             tick = Tick(time_s=0, frame_number=len(truths), driver="script", label=stop.surface)
             writer.write(tick, cv2.resize(view, size, interpolation=cv2.INTER_AREA))

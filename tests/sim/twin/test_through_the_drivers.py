@@ -40,7 +40,7 @@ def test_journeys_do_not_depend_on_the_number_of_processes(demo):
     netlist, stage = Netlist.read_json(demo[0] / "netlist.json"), read_schedule("default").stages[0]
     job = (stand_in.builder("twin", "kitchen"), stand_in.serial_robot(), netlist, stage, 0, 3)
     alone = stand_in.drive_trials(*job, processes=1)
-    assert len({trial[0].path[-1] for trial in alone}) == 3
+    assert len({trial[0].legs[0][-1] for trial in alone}) == 3
     assert stand_in.drive_trials(*job, processes=2) == alone
 
 
