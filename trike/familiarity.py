@@ -44,7 +44,8 @@ def recogniser(netlist: Netlist, source: object = "the Netlist") -> Recogniser |
     origin, embodiment = Origin.parse(netlist.origin, f"{source}: origin"), Embodiment.of(netlist)
     if origin.schedule.imitate:
         return by_spread(embodiment.retina)
-    surfaces = [surface for stage in origin.schedule.stages for surface in stage.surfaces]
+    grown = [stage for stage in origin.schedule.stages if stage.name in origin.stages]
+    surfaces = [surface for stage in grown for surface in stage.surfaces]
     return by_colours(fill_in(origin.looks, surfaces), embodiment.description.camera)
 
 

@@ -66,7 +66,7 @@ def _closer(trial: Trial, robot: Robot) -> Pose:
     close_m = CLOSE_M * Scale.of(robot.body).length
     if layout.maze:
         first = layout.maze.route[0]
-        return Pose(*first.point(max(first.length_m - close_m, 0)), 0)
+        return Pose(*first.point(max(first.length_m - first.half_width_m - close_m, 0)), 0)
     for place in layout.things:
         if place.thing.surface and place.thing.shape != "line":
             way_m = max(math.dist(place[1:3], (x_m, y_m)) - close_m, 0)

@@ -74,7 +74,7 @@ def _instructions(stage: Stage, layout: Layout, scale: Scale) -> Iterator[str]:
     if stage.episode:
         yield _episode(stage.episode)
     for number, run in enumerate(stage.runs, start=1):
-        notes = [f"only in the case {run.case}"] * bool(run.case)
+        notes = [f"only in the case “{run.case}”"] * bool(run.case)
         notes += [f"without the {name}" for name in run.without]
         for change in run.changes:
             notes += [f"the {change.thing} in the {change.surface}'s look"] * bool(change.surface)
@@ -94,7 +94,7 @@ def _lengths(maze: Maze, scale: Scale) -> str:
 def _episode(episode: Episode) -> str:
     text = f"A trial is {episode.runs} runs, and the robot is carried back to the start after each."
     if episode.change_at:
-        when = f"In the case {episode.change_case}" if episode.change_case else "In each trial"
+        when = f"In the case “{episode.change_case}”" if episode.change_case else "In each trial"
         text += " {}, the goal changes arm once, at run {} to {}.".format(when, *episode.change_at)
     return text
 

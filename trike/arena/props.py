@@ -19,13 +19,15 @@ from trike.report.parts import label
 
 RULER_MM, RULER_ROOM_MM, GLUE_MM = 100, 9, 10
 MOST_TILES = 24
-Kind = Literal["sleeve", "disc", "outline", "footprint", "square", "triangle"]
+SAMPLE_MM = 180
+Kind = Literal["sleeve", "disc", "outline", "footprint", "square", "triangle", "tape"]
 USES: dict[Kind, str] = {
     "sleeve": "Roll it into a tube around something heavy, and glue over the hatched strip.",
     "disc": "Tape it flat to the floor.",
     "outline": "Lay it down to aim the lamp or the shade, then take it away.",
     "square": "Glue it to card, cut it out, and stand it upright on the floor.",
     "triangle": "Glue it to card, cut it out, and stand it on the floor with its point up.",
+    "tape": "A sample of the line. Match your tape to it, or cut the line from paper like it.",
     "footprint": "The cross is the middle of the axle. Mark the start with it, then take it away.",
 }
 
@@ -39,7 +41,7 @@ class Prop(NamedTuple):
 
 
 def list_props(trials: Sequence[Trial], body: Body) -> list[Prop]:
-    """One for each thing on the plans, but for bands and lines, which span the arena."""
+    """One for each thing on the plans, but for a band, which reaches from wall to wall."""
     across_mm = 2000 * body.radius_m
     footprint = Prop(
         f"The robot, {cm(2 * body.radius_m)} across", "footprint", across_mm, across_mm
@@ -48,7 +50,7 @@ def list_props(trials: Sequence[Trial], body: Body) -> list[Prop]:
         _prop(f"{label(trial.stage.name, 18)} {number}: {label(place.thing.name, 18)}", place)
         for trial in trials
         for number, place in enumerate(trial.layout.things, start=1)
-        if place.thing.shape not in ("band", "line") and is_physical(place.thing)
+        if place.thing.shape != "band" and is_physical(place.thing)
         if place.thing.surface or not place.thing.is_solid
     ]
 
@@ -79,6 +81,9 @@ def prop_pages(props: Sequence[Prop], paper: Paper) -> Iterator[Page]:
 
 def _prop(name: str, place: Placed) -> Prop:
     thing, across_mm = place.thing, 2000 * place.radius_m
+    if thing.shape == "line":
+        name += f", {cm(place.width_m)} wide"
+        return Prop(name, "tape", SAMPLE_MM, 1000 * place.width_m, thing.surface)
     name += f", {cm(2 * place.radius_m)} across"
     if thing.shape == "card":
         return Prop(name, thing.outline, across_mm, 1000 * place.height_m, thing.surface)
@@ -104,7 +109,7 @@ def _draw_prop(tile: Axes, prop: Prop) -> None:
         tile.add_patch(Rectangle((around_mm, 0), GLUE_MM, prop.height_mm, fill=False, hatch="//"))
         return
     middle_mm = prop.width_mm / 2
-    if prop.kind in ("square", "triangle"):
+    if prop.kind in ("square", "triangle", "tape"):
         top = [(middle_mm, 0)] if prop.kind == "triangle" else [(prop.width_mm, 0), (0, 0)]
         tile.add_patch(Polygon([(0, prop.height_mm), (prop.width_mm, prop.height_mm), *top])).set(
             **style
