@@ -1,13 +1,21 @@
-"""The later stages on the virtual robot and the twin, through the drivers."""
+"""The later stages toured, filmed, and driven on the virtual robot and the twin."""
 
 import math
 
+import numpy as np
 import pytest
 
 from deploy.pilots import Decision
+from sim.looks.builtin import COLOURS
+from sim.looks.looks import Looks
+from sim.simulator import Entrant, Simulator
+from sim.tour import tour
+from sim.trial import TrialKey
+from sim.virtual import ROOMS
 from tests.deploy.robots import forward_netlist
 from tests.sim.worlds import STAGES
 from trike import stand_in
+from trike.report.filming import film
 
 ROBOT = stand_in.serial_robot()
 
@@ -87,3 +95,28 @@ def test_a_post_sets_off_with_the_run_and_the_lowest_case_is_the_score(venue, mo
     assert len(moving.legs[0]) / 10 == pytest.approx(gap_m / 0.075, abs=0.6)
     assert (still.succeeded, moving.succeeded) == (True, False)
     assert stand_in.result_of(trials) == (0, 2)
+
+
+@pytest.mark.parametrize("name", ["danger", "trail", "maze", "changing-maze"])
+def test_a_later_stage_can_be_toured_by_itself(name):
+    stage, build = STAGES[name], stand_in.builder("virtual", None)
+    stops = list(tour([stage], ROBOT, 0, 1))
+    assert [stop.surface for stop in stops] == ["floor", *stage.surfaces]
+    views = {stop.surface: build(stop.course, stop.trial).view() / 255 for stop in stops}
+    for surface in stage.surfaces[1:]:
+        if colour := (COLOURS | ROOMS["workshop"]).get(surface):
+            nearest = {s: np.abs(view - colour).max(axis=-1).min() for s, view in views.items()}
+            assert nearest[surface] < 0.1 < nearest["floor"]
+
+
+@pytest.mark.parametrize("name", ["danger", "changing-maze"])
+def test_a_film_has_the_runs_and_the_score_of_its_case(name):
+    simulator = Simulator(ROBOT, Looks(), [STAGES[name]], threads=1)
+    entrant, keys = Entrant(forward_netlist(ROBOT)), [TrialKey(0, "test", n) for n in range(2)]
+    outcome, trials = simulator.run(entrant, name, keys), film(simulator, entrant, name, keys)
+    for case, ticks, runs in zip(STAGES[name].cases, outcome.ticks[0], trials, strict=True):
+        assert [run.journey.run for run in runs] == STAGES[name].runs_of(case)
+        assert sum(run.times_s[-1] for run in runs) == pytest.approx(ticks / 10)
+        for run in runs:
+            has_moved = run.layouts[0].things != run.layouts[-1].things
+            assert has_moved == (run.journey.run.case == "moving")
