@@ -5,20 +5,23 @@ in float32 and without fast-math or library functions, so it vectorises and yet 
 on every machine. A bare `0.5` would widen the arithmetic to float64: write `f32(0.5)`.
 """
 
-import hashlib
+import ctypes
+import gc
 import math
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
+from numba.core import event
 from numpy.typing import NDArray
+
+from controller.kernel_cache import cache_folder
 
 LANES = 64
 CACHE_LINE_BYTES = 64
+OBJECTS_A_COLLECTION = 100_000
 
 f32 = np.float32
 ZERO, HALF, ONE = f32(0), f32(0.5), f32(1)
@@ -41,7 +44,8 @@ def per_lane(*names: str, shape: tuple[int, ...] = ()) -> list[tuple[Any, ...]]:
 def new_records(dtype: np.dtype[Any], count: int) -> Records:
     """Zeroed, and starting on a cache line, so that no vector straddles two."""
     memory = np.zeros(count * dtype.itemsize + CACHE_LINE_BYTES, np.uint8)
-    return np.ndarray(count, dtype, memory, -memory.ctypes.data % CACHE_LINE_BYTES)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))  # `memory.ctypes` is slow
+    return np.ndarray(count, dtype, memory, -address % CACHE_LINE_BYTES)
 
 
 def new_rows(*shape: int) -> Floats:
@@ -56,36 +60,38 @@ def new_record(dtype: np.dtype[Any], **values: Any) -> Record:
     return record
 
 
-def _cache_folder() -> str:
-    """numba notices an edit only to a kernel's own file, so name the cache after all they use.
-
-    Empty if it cannot be written: kernels are then compiled afresh by each process.
-    """
-    digest = hashlib.sha256()
-    for package in ("controller", "robot", "sim"):
-        for path in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
-            digest.update(path.read_bytes())
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("trike")
-    folder = Path(root, digest.hexdigest()[:16])
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return ""
-    return str(folder)
+def copy_record(record: Record) -> Record:
+    copy = new_records(record.dtype, 1)
+    copy.view(np.uint8).data[:] = record.tobytes()  # numpy would go field by field
+    return copy[0]
 
 
-_CACHE_FOLDER = _cache_folder()
+class _FewerCollections(event.Listener):  # type: ignore[misc]
+    """At its usual pace, Python's garbage collector takes a tenth of a compilation."""
+
+    def __init__(self) -> None:
+        self._thresholds: list[tuple[int, int, int]] = []  # compilations nest
+
+    def on_start(self, _: object) -> None:
+        self._thresholds.append(gc.get_threshold())
+        gc.set_threshold(OBJECTS_A_COLLECTION)
+
+    def on_end(self, _: object) -> None:
+        gc.set_threshold(*self._thresholds.pop())
+
+
+event.register("numba:compile", _FewerCollections())
+
 # Kernels allocate nothing, so they need no reference counting (`_nrt`), which would dominate.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python may call. It releases the GIL and is cached on disk."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    folder = cache_folder(Path(function.__code__.co_filename), numba.config.CACHE_DIR)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        compiled = numba.njit(cache=bool(_CACHE_FOLDER), nogil=True, **_OPTIONS)(function)
-        return cast(Function, compiled)
+        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
 
