@@ -6,6 +6,7 @@ each kind in the order of the Netlist. Gases, and the ports of synchronous types
 the update's first neuron runs.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,10 @@ from controller.neurons.unit import MAX_PARAMETERS, unit_dtype
 from controller.plan import FIRST_INPUT_ROW, SHARED, Plan
 from controller.rows import Row, get_row, set_row
 
+_UNUSED = SHARED - 1
+# numba knows a dtype at once only if it is the very one that it has seen before.
+_unit_dtype = functools.cache(unit_dtype)
+
 
 class Network(NamedTuple):
     """The engine's arrays, as kernels take them."""
@@ -49,9 +54,9 @@ class Network(NamedTuple):
 def start_network(plan: Plan, candidates: Candidates | None = None, lanes: int = LANES) -> Network:
     """A network at rest. `candidates`, one for each lane, stand in for the plan's last module."""
     signals = new_records(np.dtype(f32), plan.row_count * lanes).reshape(-1, lanes)
-    units = new_records(unit_dtype(lanes), len(plan.neurons))
+    units = new_records(_unit_dtype(lanes), len(plan.neurons))
     units["parameters"] = plan.parameters[:, :MAX_PARAMETERS, None]
-    units["noise"] = first_words(plan.noise_keys[:, None])
+    units["noise"] = plan.first_noise[:, None]
     links, sums, lane_weights = plan.links, plan.sums, new_rows(0)
     if candidates is not None:
         parameters = candidates.parameters[..., :MAX_PARAMETERS]
@@ -84,14 +89,16 @@ def _links_in_use(plan: Plan, weights: Floats) -> tuple[Records, Records, Floats
     """Leave out the links that no lane has: most of a template's are unused."""
     used = weights.any(axis=0)
     frozen_count = len(plan.links) - weights.shape[1]
-    weight_rows = np.concatenate([np.full(frozen_count, SHARED), np.cumsum(used) - 1])
-    kept = np.concatenate([np.ones(frozen_count, bool), used])[plan.link_connections]
-    links, sums = plan.links[kept], plan.sums.copy()
-    links["lane_weights"] = weight_rows[plan.link_connections[kept]]
-    kept_before = np.concatenate([[0], np.cumsum(kept)])
+    weight_rows = np.full(len(plan.links), SHARED)
+    weight_rows[frozen_count:] = np.where(used, used.cumsum() - 1, _UNUSED)
+    weight_rows = weight_rows[plan.link_connections]
+    (kept,) = (weight_rows != _UNUSED).nonzero()
+    # `take` copies whole records, where an index or `copy` goes field by field.
+    links, sums = plan.links.take(kept), plan.sums.take(np.arange(len(plan.sums)))
+    links["lane_weights"] = weight_rows[kept]
     for bound in ("first_link", "end_link"):
-        sums[bound] = kept_before[sums[bound]]
-    lane_weights = new_rows(int(used.sum()))
+        sums[bound] = kept.searchsorted(sums[bound])
+    lane_weights = new_rows(int(np.count_nonzero(used)))
     lane_weights[:] = weights.T[used]
     return links, sums, lane_weights
 

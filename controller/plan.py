@@ -4,6 +4,7 @@ Every value in the network is a row of one `signals` array, and every port and o
 a starting row plus a run of weighted links.
 """
 
+import functools
 import itertools
 import zlib
 from collections import defaultdict
@@ -11,10 +12,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from controller.kernel import Floats, Integers, Records, f32
 from controller.netlist import Connection, Netlist, Neuron
 from controller.neurons.catalogue import NEURON_TYPES, TYPE_CODES
+from controller.neurons.noise import first_words
 
 ZERO_ROW, FIRST_INPUT_ROW = 0, 1
 SHARED = -1
@@ -49,6 +52,10 @@ class Plan:
     input_count: int
     output_count: int
     row_count: int  # the outputs' come last
+
+    @functools.cached_property
+    def first_noise(self) -> NDArray[np.uint32]:
+        return first_words(self.noise_keys)
 
 
 def make_plan(netlist: Netlist) -> Plan:

@@ -11,6 +11,7 @@ from controller.kernel import (
     Integers,
     Record,
     Records,
+    copy_record,
     f32,
     new_record,
     new_records,
@@ -54,7 +55,7 @@ class Course:
         self.ticks = self.rules.run_ticks
         if stage.episode:  # Each of its runs may wait for a frame.
             self.ticks = stage.episode.runs * (self.ticks + math.ceil(1 / self.frames_a_tick) - 1)
-        self.kinds = _kinds(stage, run, robot)
+        self.kinds, self.gear = _kinds(stage, run, robot), new_switchgear(robot)
         self.camera_delay_ticks = round(robot.camera.delay_s * tick_hz)
         # Steps short enough that the body cannot jump through a wall.
         top_speed_m_s = robot.body.speed_m_s * max(robot.body.reverse_speed_ratio, 1)
@@ -73,7 +74,7 @@ class Block:
             arena.Arena(walls, things, course.kinds, corridors),
             facts[0],
             chassis[0],
-            new_switchgear(course.robot),
+            copy_record(course.gear),
             course.rules.new_judge(_episode(trials), give_up),
             new_rows(4),
             course.steps_a_tick,
@@ -118,7 +119,7 @@ class Block:
 
 def _unpack(trials: Sequence[Trial]) -> list[Records]:
     rows: Floats = new_rows(len(trials[0].packed))
-    rows.T[:] = [trial.packed for trial in trials]
+    rows.T[:] = np.concatenate([trial.packed for trial in trials]).reshape(LANES, -1)
     parts, offset = [], 0
     for dtype, count in trials[0].packing:
         parts.append(np.frombuffer(rows, dtype, count, offset))

@@ -4,7 +4,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from controller.kernel import Floats, Record, f32, new_record, new_records
+from controller.kernel import ONE, ZERO, Floats, Record, f32, new_record, new_records
 from robot.description import Robot
 from robot.switching import NEVER_TICKS, whole_ticks
 from sim.goals import CELLS_A_SIDE, DEAD_END, WALL, Goal, Move, Run
@@ -68,17 +68,18 @@ class Rules:
         """Success and progress."""
         broken, met = record.verdict["broken"], record.verdict["all_met"]
         time_used = record.verdict["ticks"] / self.run_ticks
-        bans = [goal for goal in record.goals if goal["forbidden"]]
-        achieved = [_achievement(goal) for goal in record.goals if not goal["forbidden"]]
+        goals = list(record.goals)
+        bans = [goal for goal in goals if goal["forbidden"]]
+        achieved = [_achievement(goal) for goal in goals if not goal["forbidden"]]
         if_broken = (1 + time_used) / 2
         if self._run.ends_when_met:
-            margin = met * np.mean([1 - time_used, *map(self._margin, bans)], axis=0)
+            margin = met * _mean([1 - time_used, *map(self._margin, bans)])
             if_broken = WRONG_MOVE_KEEPS if bans else if_broken
         else:
-            counts = [goal for goal in record.goals if goal["measure"] == measures.CELLS]
-            margin = np.mean([self._margin(goal) for goal in counts + bans], axis=0)
+            counts = [goal for goal in goals if goal["measure"] == measures.CELLS]
+            margin = _mean([self._margin(goal) for goal in counts + bans])
         safety = np.where(broken, (1 - MARGIN_SHARE) * if_broken, 1 - MARGIN_SHARE * (1 - margin))
-        return met * (1 - broken), safety * (np.mean(achieved, axis=0) if achieved else 1)
+        return met * (1 - broken), safety * (_mean(achieved) if achieved else 1)
 
     def _ticks(self, seconds: float) -> int:
         return whole_ticks(seconds * self._scale.time, self._tick_hz)
@@ -172,5 +173,9 @@ def _achievement(goal: Record) -> Floats:
     return _unit(0.4 * approach + 0.6 * _unit(goal["longest_streak"] / goal["hold_ticks"]))
 
 
+def _mean(rows: list[Floats]) -> Floats:
+    return sum(rows[1:], rows[0]) / f32(len(rows)) if len(rows) > 1 else rows[0]
+
+
 def _unit(values: Floats) -> Floats:
-    return np.minimum(np.maximum(values, f32(0)), f32(1))
+    return np.minimum(np.maximum(values, ZERO), ONE)

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -17,6 +16,7 @@ from robot.description import SWITCHES, Robot
 from robot.embodiment import Embodiment
 from robot.retina import UNREAD, Retina, see
 from sim.block import Block, Course, fill_lanes
+from sim.crew import Crew
 from sim.kernels.camera import photograph
 from sim.kernels.loop import drive
 from sim.looks.looks import Looks
@@ -54,7 +54,7 @@ class Simulator:
         self.robot_steps, self._wired = 0, robot.switches
         self.trial = functools.lru_cache(TRIALS_REMEMBERED)(self._trial)
         self.palette = functools.cache(self._palette)
-        self._threads = ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS)
+        self._crew = Crew(threads or numba.config.NUMBA_NUM_THREADS)
 
     def run(
         self,
@@ -87,10 +87,9 @@ class Simulator:
         give_up: bool = False,
     ) -> Outcome:
         """`pilot` drives a block to its end, given which candidate each lane holds."""
-        trials = [self.trial(stage, key) for key in keys]
-        courses, blocks = self.courses[stage], []
+        courses, cases, blocks = self.courses[stage], self.cases(stage, keys), []
         for index, course in enumerate(courses):
-            own = np.flatnonzero([course.run.case in (None, trial.case) for trial in trials])
+            own = np.flatnonzero([course.run.case in (None, case) for case in cases])
             chosen, places = np.divmod(fill_lanes(candidate_count * len(own)), max(len(own), 1))
             blocks += [(index, *lanes) for lanes in zip(chosen, own[places], strict=True)]
         runs = np.full(
@@ -98,15 +97,14 @@ class Simulator:
         )
 
         def run_block(index: int, chosen: Integers, numbers: Integers) -> None:
-            block = Block(courses[index], [trials[n] for n in numbers.tolist()], give_up)
+            lanes = numbers.tolist()  # New trials are drawn here, while other threads drive.
+            trials = {number: self.trial(stage, keys[number]) for number in set(lanes)}
+            block = Block(courses[index], [trials[number] for number in lanes], give_up)
             pilot(block, chosen)
             runs[:, index, chosen, numbers] = np.array(block.outcome())
 
-        list(self._threads.map(run_block, *zip(*blocks, strict=True)))
-        success, progress, wear, ticks = runs
-        outcome = Outcome(
-            np.nanmin(success, 0), np.nanmean(progress, 0), np.nanmax(wear, 0), np.nansum(ticks, 0)
-        )
+        self._crew.work_through(run_block, blocks)
+        outcome = _of_trials(runs)
         self.robot_steps += int(outcome.ticks.sum(dtype=np.float64))
         return outcome
 
@@ -123,6 +121,8 @@ class Simulator:
         """[candidate] for each case that `keys` hold."""
         cases, counted = self.cases(stage, keys), self.counted(stage, keys)
         passed = np.rint(outcome.success * counted)
+        if not self.stages[stage].cases:
+            return {None: passed.sum(1) / counted.sum()}
         members = {case: np.array([c == case for c in cases]) for case in dict.fromkeys(cases)}
         return {case: passed[:, own].sum(1) / counted[own].sum() for case, own in members.items()}
 
@@ -157,3 +157,13 @@ class Simulator:
 
     def _palette(self, stage: str, grid_size: tuple[int, int]) -> Palette:
         return mix_palette(self.looks, self.stages[stage].surfaces, grid_size)
+
+
+def _of_trials(runs: Floats) -> Outcome:
+    """From [field, run, candidate, trial], with NaN where a trial's case lacks the run."""
+    if runs.shape[1] == 1:
+        return Outcome(*runs[:, 0])
+    success, progress, wear, ticks = runs
+    return Outcome(
+        np.fmin.reduce(success), np.nanmean(progress, 0), np.fmax.reduce(wear), np.nansum(ticks, 0)
+    )
