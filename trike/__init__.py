@@ -21,6 +21,7 @@ __all__ = [  # noqa: F405
     "Stage",
     "Status",
     "Targets",
+    "environment",
     "evaluate",
     "evolve",
     "load",

@@ -53,6 +53,12 @@ def _sense(world: World, senses: Senses, inputs: Floats, tick: int) -> None:
         see(senses.eye, inputs)
 
 
+@kernel
+def sense(world: World, senses: Senses, inputs: Floats, tick: int) -> None:
+    """The start of a tick, for a pilot that is no Netlist."""
+    _sense(world, senses, inputs, tick)
+
+
 @part
 def _count_starts(starts: Floats, gear: Record, verdict: Record) -> None:
     for side in range(2):

@@ -9,6 +9,7 @@ from evolve.custom.stage import Stage as Stage
 from evolve.custom.targets import Targets as Targets
 from evolve.run import Finished as Finished
 from evolve.run import Result as Result
+from trike.api.environments import environment as environment
 from trike.api.problems import Problem as Problem
 from trike.api.problems import Score as Score
 from trike.api.problems import Solution as Solution
