@@ -7,6 +7,9 @@ from controller.netlist import Netlist
 from evolve.search import Standing
 
 
+Genome = tuple[tuple[float, ...], ...]
+
+
 class Status(Document):
     """The best module of a search at one check, on the stages that it can affect."""
 
@@ -24,6 +27,7 @@ class Attempt(Document):
 
     netlist: Netlist
     standing: Standing
+    genome: Genome | None = None
 
 
 class Growth(Versioned):
@@ -34,6 +38,7 @@ class Growth(Versioned):
     steps: NonNegativeInt = 0
     out_of_neurons: bool = False
     history: tuple[Status, ...] = ()
+    genome: Genome | None = None  # of the newest module, if it is gated: a later stage may thaw it
     # The rest is about the current stage.
     before: Attempt | None = None  # where a rollback returns to
     best: Attempt | None = None  # of the attempts that were rolled back
@@ -43,5 +48,5 @@ class Growth(Versioned):
     # And this, about the current attempt.
     generations: NonNegativeInt = 0
     module_size: PositiveInt = 1
-    draft: tuple[tuple[float, ...], ...] | None = None  # the genome of the best unfrozen module
+    draft: Genome | None = None  # of the best unfrozen module
     standing: Standing | None = None  # with the draft, on the stages that it can affect

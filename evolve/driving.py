@@ -112,7 +112,8 @@ class Driving:
         )
         if not (step.cue and levels):
             return {"patterns": survey.colour_patterns(step, levels)}
-        seen = step, levels[0], step.cue
+        # Stages with one cue share a module, whose genes must keep their meaning.
+        seen = next(first for first in self._steps if first.cue == step.cue), levels[0], step.cue
         return {
             "patterns": survey.tint_patterns(*seen),
             "views": survey.views(*seen),

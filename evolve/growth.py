@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from controller.kernel import Floats, f32
-from evolve.checkpoint import Attempt, Growth, Status
+from evolve.checkpoint import Attempt, Genome, Growth, Status
 from evolve.encoding import Encoding
 from evolve.encodings.thawed import Thawed
 from evolve.problem import Problem, Scorer
@@ -60,11 +60,12 @@ class Grower:
         ):
             if standing and {len(values) for values in standing} != {count}:
                 return field
-        if state.draft:
-            usual = bench.encoding(len(state.draft)).create(1, np.random.default_rng(0), None)
-            if {len(genes) for genes in state.draft} != {usual.shape[-1]}:
-                return "draft"
-        return None
+        return "draft" if state.draft and not _fits(state.draft, bench) else None
+
+
+def _fits(genome: Genome, bench: Workbench) -> bool:
+    usual = bench.encoding(len(genome)).create(1, np.random.default_rng(0), None)
+    return {len(genes) for genes in genome} == {usual.shape[-1]}
 
 
 class _Move:
@@ -90,11 +91,12 @@ class _Move:
         )
         if not (finished or full):
             return self._search(standing)
+        genome = state.draft if self._bench.gate_size else None
         if state.draft:
             netlist = self._bench.freeze(np.array(state.draft, f32), self._affected)
             self._state = state = state.replace(netlist=netlist, draft=None)
         if finished:
-            return self._end_attempt()
+            return self._end_attempt(genome)
         return state.replace(standing=None, module_size=1, out_of_neurons=room <= 0)
 
     def _begin_module(self) -> Growth:
@@ -102,13 +104,32 @@ class _Move:
         standing = assess(self._problem.scorer(netlist), self._stages, VERDICT_TRIALS)
         if not state.before:
             unaffected = self._bench.unaffected(self._stages[:-1])
-            before = Attempt(netlist=netlist, standing=standing)
+            before = Attempt(netlist=netlist, standing=standing, genome=state.genome)
             state = state.replace(before=before, unaffected=unaffected)
+        if reopened := self._reopened(state.replace(netlist=netlist)):
+            return reopened
         room = self._settings.max_neurons - len(netlist.neurons) - self._bench.gate_size
         return state.replace(
             netlist=netlist,
             standing=standing.on([stage not in state.unaffected for stage in self._stages]),
             module_size=max(min(self._settings.first_neurons, room), 1),
+        )
+
+    def _reopened(self, state: Growth) -> Growth | None:
+        """Where the stage's cue also opens the newest gate, that module is thawed and grows on."""
+        newest, fixed, genome = state.netlist.newest, state.netlist.fixed, state.genome
+        if not (genome and newest and self._bench.gate_size) or newest.stage in state.unaffected:
+            return None
+        netlist = state.netlist.replace(fixed=fixed[:-1], newest=fixed[-1] if fixed else None)
+        bench = Workbench(self._problem, netlist, self._stages[-1], self._settings)
+        if not _fits(genome, bench) or len(genome) > self._settings.neurons_a_module:
+            return None
+        encoding = bench.encoding(len(genome))
+        affected = [stage for stage in self._stages if stage not in state.unaffected]
+        draft = encoding.decode(np.array([genome], f32))
+        standing = assess(bench.scorer(encoding.template), affected, VERDICT_TRIALS, draft)
+        return state.replace(
+            netlist=netlist, draft=genome, module_size=len(genome), standing=standing
         )
 
     def _search(self, standing: Standing) -> Growth:
@@ -162,20 +183,26 @@ class _Move:
         verdict = assess(scorer, stages, VERDICT_TRIALS, encoding.decode(champion.genome[None]))
         return Champion(champion.genome, verdict)
 
-    def _end_attempt(self) -> Growth:
+    def _end_attempt(self, genome: Genome | None) -> Growth:
         settings, attempt = self._settings, self._checked()
         if settings.thaw_modules and not attempt.standing.meets(settings.target):
             attempt = self._thawed(attempt)
         state = self._state
         # A gated module that made things worse is not kept.
-        attempts = [other for other in (attempt, state.best, state.before) if other]
+        attempts = [
+            other for other in (attempt.replace(genome=genome), state.best, state.before) if other
+        ]
         best = max(attempts, key=lambda other: other.standing.merit(settings))
         if state.before and state.attempt < settings.attempts and not self._will_do(best.standing):
             back = {"netlist": state.before.netlist, "generations": 0, "standing": None}
             return state.replace(best=best, attempt=state.attempt + 1, **back)
         done = len(self._stages)
         return Growth(
-            netlist=best.netlist, stages_done=done, steps=state.steps, history=state.history
+            netlist=best.netlist,
+            genome=best.genome,
+            stages_done=done,
+            steps=state.steps,
+            history=state.history,
         )
 
     def _checked(self) -> Attempt:

@@ -60,7 +60,7 @@ class Survey:
     def cue(self, step: Step, level: Level, tint: str) -> Cue:
         names = level.tint_names(tint)
         own = _in_view(self._read(level, names, step.name, PICTURES_OF_OTHERS, "start"))
-        earlier = [other.name for other in self._earlier(step) if other.cue != tint]
+        earlier = [other.name for other in self._earlier(step)]
         others = [self._read(level, names, other, PICTURES_TO_IGNORE) for other in earlier]
         weights, bias = fit_cue(own, np.concatenate([own[:0], *others]))
         return Cue({n: w for n, w in zip(names, weights.tolist(), strict=True) if w}, bias)

@@ -15,7 +15,7 @@ COLOUR_STEP = 0.01  # pixels closer than this count as one, so that rare colours
 FALSE_ALARM_COST, CLEARANCE, FAINT_SHARE = 30.0, 0.1, 0.15
 MOST_PIXELS, STARTS, PLANE_COST = 6000, 4, 2e-5
 # A cue's answer is meant to be 1 or more where it should fire, and -1 or less where it should not.
-FALSE_CUE_COST, UNEVENNESS_COST, CUE_GAIN = 100.0, 0.02, 10.0
+FALSE_CUE_COST, UNEVENNESS_COST, CUE_GAIN = 100.0, 0.002, 10.0
 
 
 def fit_tint(name: str, channels: Floats, shares: Floats, rng: np.random.Generator) -> Tint:

@@ -24,10 +24,12 @@ from evolve.settings import Search
 
 FIELDS_A_NEURON = 4
 MAX_WEIGHT = 10
+SLOW_UPDATES = 50  # a slower neuron has its links from switches and neurons scaled up to match
 PATTERN_ODDS = 3.0  # of drawing a new link, beside a lone input's
 # Typical sizes of what is new.
 NEW_LINK, NEW_OUTPUT, NEW_FIELD = 5.0, 1.2, 3.0
 FIRST_LINKS, SEEING_SHARE, TWIN_SHARE, SILENT_SHARE = 1.3, 0.45, 0.2, 1 / 16
+INNER_SHARE = 0.25
 # Chances for each child. All but the first two are shared among its neurons.
 CROSSOVER, NEWCOMER = 0.3, 0.2
 ADD_LINK, DROP_LINK, REDRAW_PARAMETER = 0.3, 0.2, 0.2
@@ -77,6 +79,7 @@ class DirectEncoding:
         own, frozen = unit_names(name, size), readable_neurons(netlist, settings)
         lone = [n for n in netlist.inputs if n not in {*self._sight.pixels, *unlocked.hidden}]
         kinds = _link_kinds(settings)
+        self._kind_count = len(kinds)
         # However large the frozen part grows, it draws no more than its share of new links.
         odds = [1.0] * len(lone) + [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
         odds = [PATTERN_ODDS] * len(self._sight.patterns) + [
@@ -114,9 +117,14 @@ class DirectEncoding:
         if kept == self._size:
             genomes[1:] = self.vary(genomes[1:], rng.uniform(0.1, 0.6, count - 1).astype(f32), rng)
         for neuron in range(kept, self._size):
-            genomes[:, neuron] = self._newcomers(genomes[:, :neuron], rng)
+            genomes = self._with_newcomer(genomes, neuron, rng)
         # So that what was won is not lost, some new neurons start silent.
-        self._split(genomes).outputs[: round(SILENT_SHARE * count), kept:] = 0
+        genes = self._split(genomes)
+        for neuron in range(kept, self._size):
+            silent = some((count,), bool(kept) * (1 - 1 / (self._size - kept)), rng)
+            silent[: round(SILENT_SHARE * count)] = True
+            genes.outputs[silent, neuron] = 0
+            genes.links[silent, :, (neuron - self._size) * self._kind_count] = 0
         return genomes
 
     def cross(self, mothers: Genomes, fathers: Genomes, rng: np.random.Generator) -> Genomes:
@@ -129,7 +137,7 @@ class DirectEncoding:
         self._tune(genes, step_sizes[:, None, None], rng)
         self._rewire(genes, 1 / self._size, rng)
         renewed = some((len(genomes),), NEWCOMER, rng)
-        genomes[renewed, -1] = self._newcomers(genomes[renewed, :-1], rng)
+        genomes[renewed] = self._with_newcomer(genomes[renewed], self._size - 1, rng)
         return genomes
 
     def parts(self, genome: Floats) -> NDArray[np.bool_]:
@@ -144,8 +152,6 @@ class DirectEncoding:
         genes = self._split(genomes)
         patterns, links = np.split(genes.links, [len(self._sight.patterns)], axis=-1)
         pixels = self._sight.weights(genes.fields, patterns)
-        links = np.where(self._lowering, -np.abs(links) / NEW_LINK, links)
-        weights = np.concatenate([pixels, links, genes.outputs], axis=-1)
         values = np.empty((*genomes.shape[:2], len(self._parameters)), f32)
         for index, parameter in enumerate(self._parameters):
             evolved = parameter in self._evolved
@@ -154,6 +160,10 @@ class DirectEncoding:
             if parameter.name == "bias":
                 centred = values[..., index] - pixels @ self._sight.usual_view
                 values[..., index] = centred.clip(parameter.low, parameter.high)
+            if parameter.name == "time_constant":
+                links = links * np.sqrt(np.maximum(values[..., index, None] / SLOW_UPDATES, 1))
+        links = np.where(self._lowering, -np.abs(links) / NEW_LINK, links)
+        weights = np.concatenate([pixels, links, genes.outputs], axis=-1)
         # Three decimals keep the Netlist readable.
         return Candidates(
             self.template, values.round(3), weights.reshape(len(genomes), -1).round(3)
@@ -163,6 +173,18 @@ class DirectEncoding:
         genes = Genes(*np.split(genomes, self._bounds, axis=-1))
         fields = genes.fields.reshape(*genomes.shape[:2], FIELDS_A_NEURON, FIELD_GENES)
         return genes._replace(fields=fields)
+
+    def _with_newcomer(self, genomes: Genomes, neuron: int, rng: np.random.Generator) -> Genomes:
+        """Some newcomers act through an older neuron, and not on the outputs."""
+        genomes[:, neuron] = self._newcomers(genomes[:, :neuron], rng)
+        genes, column = self._split(genomes), (neuron - self._size) * self._kind_count
+        genes.links[:, :neuron, column] = 0
+        if neuron:
+            inner = np.flatnonzero(some((len(genomes),), INNER_SHARE, rng))
+            weights = NEW_LINK * rng.standard_normal(len(inner))
+            genes.links[inner, rng.integers(neuron, size=len(inner)), column] = weights
+            genes.outputs[inner, neuron] = 0
+        return genomes
 
     def _newcomers(self, others: Genomes, rng: np.random.Generator) -> Floats:
         """A neuron to join each of `others`. Most have one idea: a field, or a link or two. Some

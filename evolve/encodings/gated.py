@@ -22,7 +22,7 @@ from evolve.problem import Cue
 
 # Past this activation a pulse lasts its whole period, so both neurons are either on or off.
 FULLY_ON, SATURATING_WEIGHT = 4.0, 1000.0
-HOLD_TIME_CONSTANTS = (8, 500)  # the gate stays on for three to five of them
+HOLD_TIME_CONSTANTS = (40, 500)  # the gate stays on for three to five of them
 HOLD_STEP, NEW_OUTPUT = 0.4, 1.0
 
 
