@@ -51,16 +51,11 @@ class Driving:
     def unlock(self, netlist: Netlist, stage: str) -> Unlocked:
         robot, step = self._body.description, self._step(stage)
         so_far = self._steps[: self.stages.index(stage) + 1]
-        abilities = dict.fromkeys(name for step in so_far for name in step.abilities(robot))
-        sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
-        retina = self._refined(
-            Embodiment.of(netlist).retina if netlist.robot else Retina(), sizes, step
-        )
-        switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in robot.switches]
-        outputs = OUTPUTS if STEERING in abilities else OUTPUTS[:1]
-        unlocked = embody(netlist, self._body.replace(retina=retina), switches, outputs, step.cue)
-        offer = self._offer(stage, retina)
-        return dataclasses.replace(unlocked, slowness=Scale.of(robot.body).time, **offer)
+        unlocked = self._with(netlist, [name for s in so_far for name in s.abilities(robot)], step)
+        palette = [self._with(unlocked.netlist, own, step).netlist for own in step.choices(robot)]
+        offer = self._offer(stage, Embodiment.of(unlocked.netlist).retina)
+        slowness = Scale.of(robot.body).time
+        return dataclasses.replace(unlocked, slowness=slowness, palette=tuple(palette), **offer)
 
     def scorer(self, netlist: Netlist) -> Scorer:
         whole, simulator = Entrant(netlist), self.simulator
@@ -91,6 +86,17 @@ class Driving:
     def _step(self, stage: str) -> Step:
         return self._steps[self.stages.index(stage)]
 
+    def _with(self, netlist: Netlist, abilities: Sequence[str], step: Step) -> Unlocked:
+        """`netlist`, with `abilities` besides those that it has."""
+        wired = self._body.description.switches
+        switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in wired]
+        switches += [s for s in wired if s in netlist.inputs]
+        sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
+        retina = Embodiment.of(netlist).retina if netlist.robot else Retina()
+        body = self._body.replace(retina=self._refined(retina, sizes, step))
+        outputs = OUTPUTS if STEERING in abilities or netlist.outputs == OUTPUTS else OUTPUTS[:1]
+        return embody(netlist, body, switches, outputs, step.cue)
+
     def _refined(self, retina: Retina, sizes: Sequence[tuple[int, int]], step: Step) -> Retina:
         """`retina` with a level of each size, and the step's tint. What it has stays as it is."""
         surfaces = list(dict.fromkeys(name for step in self._steps for name in step.surfaces))
@@ -113,11 +119,12 @@ class Driving:
         if not (step.cue and levels):
             return {"patterns": survey.colour_patterns(step, levels)}
         # Stages with one cue share a module, whose genes must keep their meaning.
-        seen = next(first for first in self._steps if first.cue == step.cue), levels[0], step.cue
+        first = next(other for other in self._steps if other.cue == step.cue)
+        seen = first, levels[0], step.cue
         return {
             "patterns": survey.tint_patterns(*seen),
             "views": survey.views(*seen),
-            "cue": survey.cue(*seen),
+            "cue": survey.cue(first, retina, levels[0], step.cue),
         }
 
     def _lightened(self, netlist: Netlist, stage: str) -> Netlist:
@@ -164,6 +171,9 @@ def embody(
     colours = [name for level in retina.levels for name in level.channel_names]
     offered = {*switches, *(pictures[0].flat if tint and pictures else colours)}
     read = {link.source for link in netlist.connections}
+    read |= {
+        n for level in retina.levels if level not in levels for n in level.channel_names
+    }  # by a cue
     senses = dict.fromkeys([*switches, *SWITCHES, *retina.input_names])
     inputs = tuple(name for name in senses if name in offered or name in read)
     netlist = netlist.replace(inputs=inputs, outputs=outputs, robot=body.model_dump(mode="json"))

@@ -108,6 +108,8 @@ class _Move:
             state = state.replace(before=before, unaffected=unaffected)
         if reopened := self._reopened(state.replace(netlist=netlist)):
             return reopened
+        if (palette := self._bench.unlocked.palette) and not state.generations:
+            netlist = palette[min(state.attempt, len(palette)) - 1]
         room = self._settings.max_neurons - len(netlist.neurons) - self._bench.gate_size
         return state.replace(
             netlist=netlist,
@@ -193,7 +195,8 @@ class _Move:
             other for other in (attempt.replace(genome=genome), state.best, state.before) if other
         ]
         best = max(attempts, key=lambda other: other.standing.merit(settings))
-        if state.before and state.attempt < settings.attempts and not self._will_do(best.standing):
+        allowed = settings.attempts + len(self._bench.unlocked.palette[1:])
+        if state.before and state.attempt < allowed and not self._will_do(best.standing):
             back = {"netlist": state.before.netlist, "generations": 0, "standing": None}
             return state.replace(best=best, attempt=state.attempt + 1, **back)
         done = len(self._stages)

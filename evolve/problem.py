@@ -52,6 +52,8 @@ class Unlocked:
     # [view, pixel input]: with typical views, fields are scaled and centred on what they see there
     views: Floats | None = None
     cue: Cue | None = None
+    # `netlist` with more unlocked, cheapest first. Growth takes the first that solves the stage.
+    palette: tuple[Netlist, ...] = ()
     hidden: frozenset[str] = frozenset()  # inputs that only frozen modules read
     # For units that are not neurons; takes the module's name, its stage and its size.
     encoding: Callable[[str, str, int], Encoding] | None = None

@@ -1,5 +1,6 @@
 """A schedule: stages in order, what each unlocks, and how to search."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
@@ -13,7 +14,7 @@ from evolve.encodings.catalogue import ENCODINGS
 from evolve.settings import Search
 from robot.description import Robot, Switch
 from robot.recordings.labels import FLOOR
-from robot.retina import parse_size
+from robot.retina import CHANNELS, parse_size
 from sim.placing import draw_layout
 from sim.stage import Stage
 
@@ -51,12 +52,21 @@ def has_ability(robot: Robot, ability: str) -> bool:
     return columns <= most_columns and rows <= most_rows
 
 
+def _cost(ability: str) -> int:
+    """The inputs or outputs that it adds."""
+    if ability in SENSORS:
+        return len(SENSORS[ability])
+    return 1 if ability == STEERING else len(CHANNELS) * math.prod(parse_size(ability))
+
+
 class Step(Stage):
     """A stage in its place in a schedule."""
 
     # Of each list, the first that the robot has is unlocked; with none, it cannot do the stage.
     needs: tuple[Annotated[tuple[Ability, ...], Field(min_length=1)], ...] = ()
     unlocks: tuple[Ability, ...] = ()  # those that the robot has
+    # Sets of abilities. Growth unlocks the cheapest set with which it passes the stage.
+    palette: tuple[tuple[Ability, ...], ...] = ()
     # In this share of the trials that shape a module, the camera is blind. The module must then
     # heed the stage's switches too, which on a real robot are the surer sense.
     blind_share: Annotated[float, Field(ge=0, le=1)] = 0
@@ -80,10 +90,18 @@ class Step(Stage):
     def blinds(self, robot: Robot, trial_number: int) -> bool:
         switches = [s for ability in self.abilities(robot) for s in SENSORS.get(ability, ())]
         wired = bool(switches) and set(switches) <= set(robot.switches)
-        due = int((trial_number + 1) * self.blind_share) > int(trial_number * self.blind_share)
+        turn = trial_number // max(len(self.cases), 1)  # so that every case has its share
+        due = int((turn + 1) * self.blind_share) > int(turn * self.blind_share)
         return wired and due
 
+    def choices(self, robot: Robot) -> list[tuple[str, ...]]:
+        """The sets of its palette that the robot has, cheapest first."""
+        possible = [own for own in self.palette if all(has_ability(robot, name) for name in own)]
+        return sorted(possible, key=lambda own: sum(map(_cost, own)))
+
     def lacking(self, robot: Robot) -> list[str]:
+        if self.palette and not self.choices(robot):
+            return [" or ".join(" with ".join(own) for own in self.palette)]
         return [
             " or ".join(choices)
             for choices in self.needs

@@ -9,6 +9,7 @@ from controller.documents import Document
 from controller.netlist import MAX_DELAY_TICKS, MAX_NEURONS
 from controller.neurons.catalogue import NEURON_TYPES
 from controller.neurons.unit import Parameter
+from sim.ranges import Size
 
 
 def _known_neuron(name: str) -> str:
@@ -39,6 +40,7 @@ class Search(Document):
     # How a module with a cue keeps out of earlier stages: by being trained to; behind a gate that
     # the cue opens; or behind a gate that also silences the earlier modules.
     conflicts: Literal["ignore", "gate", "hierarchy"] = "hierarchy"
+    hold_s: Size = (5, 60)  # how long a gate may stay open after its cue
     thaw_modules: Annotated[int, Field(ge=0)] = 0  # so many are tuned where a stage falls short
     thaw_generations: Annotated[int, Field(ge=0)] = 60
     attempts: Annotated[int, Field(ge=1)] = 1  # a stage that fails is rolled back and grown anew

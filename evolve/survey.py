@@ -15,6 +15,7 @@ from sim.viewer import Viewer, Where
 
 PICTURES, PICTURES_OF_OTHERS, PICTURES_TO_IGNORE = 2048, 512, 8192
 IN_VIEW_PIXELS = 1.0  # of a tint
+CUE_SHARE = 0.98  # of the opening views
 
 
 class Survey:
@@ -57,13 +58,26 @@ class Survey:
         """What the robot usually sees of the tint, when it sees any."""
         return _in_view(self._read(level, level.tint_names(tint), step.name, PICTURES, "stroll"))
 
-    def cue(self, step: Step, level: Level, tint: str) -> Cue:
-        names = level.tint_names(tint)
-        own = _in_view(self._read(level, names, step.name, PICTURES_OF_OTHERS, "start"))
-        earlier = [other.name for other in self._earlier(step)]
-        others = [self._read(level, names, other, PICTURES_TO_IGNORE) for other in earlier]
-        weights, bias = fit_cue(own, np.concatenate([own[:0], *others]))
-        return Cue({n: w for n, w in zip(names, weights.tolist(), strict=True) if w}, bias)
+    def cue(self, step: Step, retina: Retina, level: Level, tint: str) -> Cue:
+        """From the tint alone if that will do. A corridor is known by the shape of its walls, and
+        needs the coarser levels' colours too, to be told from a wall with something before it."""
+        tinted = level.tint_names(tint)
+        colours = [n for other in retina.levels if other is not level for n in other.channel_names]
+        names = (*tinted, *colours)
+
+        def read(stage: str, count: int, where: Where) -> Floats:
+            return retina.read(self._viewer.pictures(stage, retina.grid_size, count, where), names)
+
+        own = _in_view(read(step.name, PICTURES, "start"), len(tinted))
+        earlier = [
+            read(other.name, PICTURES_TO_IGNORE, "anywhere") for other in self._earlier(step)
+        ]
+        others = np.concatenate([own[:0], *earlier])
+        for count in (len(tinted), len(names)):
+            weights, bias = fit_cue(own[:, :count], others[:, :count], len(tinted))
+            if (own[:, :count] @ weights + bias > 0).mean() > CUE_SHARE:
+                break
+        return Cue({n: w for n, w in zip(names, weights.tolist(), strict=False) if w}, bias)
 
     def _earlier(self, step: Step) -> Sequence[Step]:
         return self._steps[: self._steps.index(step)]
@@ -90,7 +104,7 @@ class Survey:
         return Retina(levels=(level,)).read(pictures, tuple(names))
 
 
-def _in_view(views: Floats) -> Floats:
+def _in_view(views: Floats, tinted: int | None = None) -> Floats:
     """All of them where too few show anything, as when the surface looks like another."""
-    showing = views[views.sum(axis=1) > IN_VIEW_PIXELS]
+    showing = views[views[:, :tinted].sum(axis=1) > IN_VIEW_PIXELS]
     return showing if len(showing) > 1 else views

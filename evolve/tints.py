@@ -43,19 +43,22 @@ def fit_tint(name: str, channels: Floats, shares: Floats, rng: np.random.Generat
     return Tint(name=name, planes=planes.round(3).tolist())
 
 
-def fit_cue(own: Floats, others: Floats) -> tuple[Doubles, float]:
-    """Weights and a bias whose sum is above zero in a stage's `own` views [view, pixel] and below
-    it in the `others`. Pixels are weighted alike unless that cannot tell the two apart."""
-    others = np.concatenate([others[others.any(axis=1)], np.zeros_like(own[:1])])
+def fit_cue(own: Floats, others: Floats, tinted: int) -> tuple[Doubles, float]:
+    """Weights and a bias whose sum is above zero in a stage's `own` views [view, input] and below
+    it in the `others`. As far as that allows, the first `tinted` inputs are weighted alike, and
+    the rest not at all."""
+    others = np.concatenate([others[others[:, :tinted].any(axis=1)], np.zeros_like(own[:1])])
     views = np.concatenate([own, others]).astype(float)
     signs = np.repeat([1.0, -1.0], [len(own), len(others)])
     costs = np.where(signs > 0, 1 / len(own), FALSE_CUE_COST / max(len(others), len(own)))
+
+    is_tint = np.arange(views.shape[1]) < tinted
 
     def loss(flat: Doubles) -> tuple[float, Doubles]:
         weights, bias = flat[:-1], flat[-1]
         misses, uneven = (
             np.maximum(1 - signs * (views @ weights + bias), 0),
-            weights - weights.mean(),
+            weights - is_tint * weights[:tinted].mean(),
         )
         pulls = -2 * costs * signs * misses
         slope = np.append(pulls @ views + 2 * UNEVENNESS_COST * uneven, pulls.sum())

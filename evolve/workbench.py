@@ -15,6 +15,8 @@ from evolve.pruning import prune, without_idle_neurons
 from evolve.search import CHECK_TRIALS, assess
 from evolve.settings import Search
 
+SLIGHT_EFFECT = 0.05  # on fitness: less is not worth scoring a stage in every generation
+
 
 class Workbench:
     def __init__(self, problem: Problem, netlist: Netlist, stage: str, settings: Search) -> None:
@@ -42,7 +44,7 @@ class Workbench:
         if not self._cue:
             return inner
         gate = gate_module(netlist, inner.template, self._cue, silencing=silencing)
-        return Gated(inner, gate, netlist.outputs)
+        return Gated(inner, gate, netlist.outputs, settings.hold_s)
 
     def scorer(self, module: Module) -> Scorer:
         return self._problem.scorer(self.unlocked.netlist.with_module(module))
@@ -56,7 +58,7 @@ class Workbench:
         plain = assess(self._problem.scorer(netlist), earlier, CHECK_TRIALS).fitness
         probed = assess(self.scorer(probe), earlier, CHECK_TRIALS).fitness
         changes = zip(earlier, plain, probed, strict=True)
-        return tuple(s for s, old, new in changes if abs(old - new) < self._settings.least_gain)
+        return tuple(s for s, old, new in changes if abs(old - new) < SLIGHT_EFFECT)
 
     def freeze(self, genome: Floats, stages: Sequence[str]) -> Netlist:
         encoding = self.encoding(len(genome))

@@ -22,7 +22,8 @@ from evolve.problem import Cue
 
 # Past this activation a pulse lasts its whole period, so both neurons are either on or off.
 FULLY_ON, SATURATING_WEIGHT = 4.0, 1000.0
-HOLD_TIME_CONSTANTS = (40, 500)  # the gate stays on for three to five of them
+# The gate's time constant, in updates, for each second that it takes to fall back to FULLY_ON.
+TIME_CONSTANT_A_SECOND, LONGEST_TIME_CONSTANT, PROBE_HOLD_S = 40 / 5.5, 5000, 30
 HOLD_STEP, NEW_OUTPUT = 0.4, 1.0
 
 
@@ -30,7 +31,10 @@ def gate_module(netlist: Netlist, like: Module, cue: Cue, *, silencing: bool) ->
     """The cue and the gate alone, as a module that could follow `netlist`."""
     sign, gate = f"{like.name}.cue", f"{like.name}.gate"
     cue_parameters = {"bias": FULLY_ON + cue.bias, "time_constant": 2, "threshold": FULLY_ON}
-    gate_parameters = {"time_constant": HOLD_TIME_CONSTANTS[1] / 2, "threshold": FULLY_ON}
+    gate_parameters = {
+        "time_constant": PROBE_HOLD_S * TIME_CONSTANT_A_SECOND,
+        "threshold": FULLY_ON,
+    }
     links = [Connection(source=name, target=sign, weight=w) for name, w in cue.weights.items()]
     links.append(Connection(source=sign, target=gate, weight=SATURATING_WEIGHT))
     silenced = _in_command(netlist) if silencing else []
@@ -73,7 +77,10 @@ class Gated:
     """Another encoding's module, with a gate. The gate's genes (how long it holds, and its own
     link to each output) stand before the genes of the first unit."""
 
-    def __init__(self, inner: Encoding, gate: Module, outputs: tuple[str, ...]) -> None:
+    def __init__(
+        self, inner: Encoding, gate: Module, outputs: tuple[str, ...], hold_s: tuple[float, float]
+    ) -> None:
+        self._holds = np.clip(TIME_CONSTANT_A_SECOND * np.array(hold_s), 1, LONGEST_TIME_CONSTANT)
         self._inner, self._own = inner, 1 + len(outputs)
         module, source = inner.template, gate.neurons[-1].id
         opening = [
@@ -113,7 +120,7 @@ class Gated:
     def decode(self, genomes: Genomes) -> Candidates:
         inner, count = self._inner.decode(genomes[..., self._own :]), len(genomes)
         hold, outputs = genomes[:, 0, 0], genomes[:, 0, 1 : self._own]
-        shortest, longest = HOLD_TIME_CONSTANTS
+        shortest, longest = self._holds
         parameters = np.concatenate([np.tile(self._parameters, (count, 1, 1)), inner.parameters], 1)
         parameters[:, 1, TIME_CONSTANT] = np.round(shortest * (longest / shortest) ** hold)
         parameters[:, 2:, [HEIGHT, BIAS]] = 0
