@@ -29,7 +29,7 @@ from sim.trial import TrialKey
 SUCCESS_SHARE = 0.5  # of fitness; the rest is progress
 DRILL_WEIGHT, SCREENS_A_TRIAL = 0.4, 3
 # Relays are rated for about 30 cycles a minute.
-FREE_CYCLES_PER_MINUTE, COST_A_CYCLE_PER_MINUTE = 15.0, 0.002
+WEAR_COSTS = {15.0: 0.002, 27.0: 0.004}  # of fitness, for each cycle a minute above so many
 
 
 class Driving:
@@ -148,9 +148,10 @@ class Driving:
 
 
 def _fitness(outcome: Outcome) -> NDArray[np.float64]:
-    wear = np.maximum(outcome.cycles_per_minute - FREE_CYCLES_PER_MINUTE, 0)
+    cycles = outcome.cycles_per_minute
+    wear = sum(cost * np.maximum(cycles - free, 0) for free, cost in WEAR_COSTS.items())
     fitness = SUCCESS_SHARE * outcome.success + (1 - SUCCESS_SHARE) * outcome.progress
-    return np.asarray((fitness - COST_A_CYCLE_PER_MINUTE * wear).mean(1, float))
+    return np.asarray((fitness - wear).mean(1, float))
 
 
 def embody(

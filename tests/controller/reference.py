@@ -14,6 +14,8 @@ DEFAULTS = {
     "coding": "width",
     "period": 4,
     "pulse_width": 1,
+    "height": 1,
+    "peak": "full",
 }
 
 
@@ -34,7 +36,7 @@ class Unit:
         self.type, self.settings = neuron.type, DEFAULTS | neuron.parameters
         self.activation, self.output, self.rest_of_cycle = f32(0), f32(0), []
 
-    def update(self, total):
+    def update(self, total, lowering=0):
         bias, tau = f32(self.settings["bias"]), f32(self.settings["time_constant"])
         self.activation += (bias + total - self.activation) / tau
         level = stored_logistic(self.activation)
@@ -42,8 +44,10 @@ class Unit:
             self.output = level
             return
         if not self.rest_of_cycle and self.activation > f32(self.settings["threshold"]):
-            self.rest_of_cycle = self.cycle(level)
-        self.output = f32(self.rest_of_cycle.pop(0) if self.rest_of_cycle else 0)
+            peak = level if self.settings["peak"] == "activation" else 1
+            self.rest_of_cycle = [peak * on for on in self.cycle(level)]
+        height = min(max(f32(self.settings["height"]) + lowering, f32(0)), f32(1))
+        self.output = height * f32(self.rest_of_cycle.pop(0) if self.rest_of_cycle else 0)
 
     def cycle(self, level):
         period, width = int(self.settings["period"]), int(self.settings["pulse_width"])
@@ -62,8 +66,8 @@ def run_slowly(netlist, inputs):
         late = link.delay_ticks or int(link.source not in ticks[-1])
         return ticks[-1 - late][link.source] if late < len(ticks) else f32(0)
 
-    def total(target, pulsing):
-        links = [link for link in netlist.connections if link.target == target]
+    def total(target, pulsing, port="input"):
+        links = [link for link in netlist.connections if (link.target, link.port) == (target, port)]
         pulsed = [link for link in links if link.source in pulsing and not link.delay_ticks]
         terms = [f32(link.weight) * held(link) for link in links if link not in pulsed]
         terms += [f32(link.weight) * units[link.source].output for link in pulsed]
@@ -75,7 +79,7 @@ def run_slowly(netlist, inputs):
             means = {neuron.id: f32(0) for neuron in module.neurons}
             for _ in range(module.updates_per_tick):
                 for name in means:
-                    units[name].update(total(name, means))
+                    units[name].update(total(name, means), total(name, means, "height"))
                     means[name] += f32(1 / module.updates_per_tick) * units[name].output
             ticks[-1] |= means
         outputs.append([total(name, ()) for name in netlist.outputs])
@@ -91,6 +95,8 @@ def random_neuron(name, rng):
         "coding": str(rng.choice(["width", "frequency"])),
         "period": int(rng.integers(4, 13)),
         "pulse_width": int(rng.integers(1, 6)),
+        "height": float(rng.choice([1, 1, 0.6])),
+        "peak": str(rng.choice(["full", "activation"])),
     }
     return Neuron(id=name, parameters=shared | own)
 
@@ -119,5 +125,8 @@ def random_netlist(seed):
         )
         for number, group in enumerate(groups)
     ]
+    pulsing = [n.id for module in modules for n in module.neurons if n.type == "abn"]
+    heights = tuple(link(pulsing).replace(port="height") for _ in pulsing[::2])
+    modules[-1] = modules[-1].replace(connections=modules[-1].connections + heights)
     outputs = ["sum", *(f"{name}.out" for name in ids)]
     return Netlist(inputs=inputs, outputs=outputs, fixed=modules[:-1], newest=modules[-1])

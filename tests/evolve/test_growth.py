@@ -94,3 +94,35 @@ def test_neurons_with_no_way_out_are_dropped():
     module = Module(name="m", neurons=[Neuron(id=name) for name in "abcd"], connections=links)
     left = without_idle_neurons(module)
     assert ([n.id for n in left.neurons], list(left.connections)) == (["a", "b"], links[:3])
+
+
+def test_a_stage_that_fails_is_rolled_back_and_its_best_attempt_is_kept():
+    hurried = SETTINGS.replace(max_generations=4, attempts=3)
+    states = grow(Logic("or", "xor"), hurried)
+    assert {s.attempt for s in states[-1].history if s.stage == "xor"} == {1, 2, 3}
+    assert {s.attempt for s in states[-1].history if s.stage == "or"} == {1}
+    assert [module.name for module in states[-1].netlist.modules][-1:] in (["xor-1"], ["or-1"])
+    once = grow(Logic("or", "xor"), hurried.replace(attempts=1))[-1].netlist
+    problem = Logic("or", "xor")
+    assert sum(successes(problem, states[-1].netlist)) >= sum(successes(problem, once))
+    for state in states[:-1]:
+        stored = Growth.model_validate_json(state.model_dump_json())
+        assert Grower(problem, lambda _: hurried, 0).misfit(stored) is None
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {"parameters": {"peak": "activation", "coding": "frequency"}},
+        {"height_links": True, "delay_ticks": 2, "reads": "recent"},
+        {"thaw_modules": 2},
+    ],
+)
+def test_every_variant_of_the_abn_unit_can_be_grown(variant):
+    problem = Logic("or", "and")
+    netlist = grow(problem, Search(**SETTINGS.model_dump() | variant | {"neuron": "abn"}))[
+        -1
+    ].netlist
+    assert successes(problem, Netlist.model_validate_json(netlist.model_dump_json())) == [1, 1]
+    for name, value in variant.get("parameters", {}).items():
+        assert {neuron.parameters[name] for neuron in netlist.neurons} == {value}
