@@ -86,6 +86,10 @@ class Driving:
     def _step(self, stage: str) -> Step:
         return self._steps[self.stages.index(stage)]
 
+    def _pioneer(self, step: Step) -> Step:
+        """Stages with one cue share a module, which sees as it did in the first of them."""
+        return next(other for other in self._steps if other.cue == step.cue) if step.cue else step
+
     def _with(self, netlist: Netlist, abilities: Sequence[str], step: Step) -> Unlocked:
         """`netlist`, with `abilities` besides those that it has."""
         wired = self._body.description.switches
@@ -95,7 +99,7 @@ class Driving:
         retina = Embodiment.of(netlist).retina if netlist.robot else Retina()
         body = self._body.replace(retina=self._refined(retina, sizes, step))
         outputs = OUTPUTS if STEERING in abilities or netlist.outputs == OUTPUTS else OUTPUTS[:1]
-        return embody(netlist, body, switches, outputs, step.cue)
+        return embody(netlist, body, switches, outputs, self._pioneer(step).tints)
 
     def _refined(self, retina: Retina, sizes: Sequence[tuple[int, int]], step: Step) -> Retina:
         """`retina` with a level of each size, and the step's tint. What it has stays as it is."""
@@ -105,26 +109,21 @@ class Driving:
             levels[size] = levels.get(size) or scaled_level(*size, self.simulator.looks, surfaces)
         if step.cue and levels:
             size, finest = max(levels.items(), key=lambda item: math.prod(item[0]))
-            if step.cue not in [tint.name for tint in finest.tints]:
-                tint = self._survey.tint(step, finest, step.cue)
-                levels[size] = finest.replace(tints=(*finest.tints, tint))
+            first, known = self._pioneer(step), [tint.name for tint in finest.tints]
+            new = [self._survey.tint(first, finest, n) for n in first.tints if n not in known]
+            levels[size] = finest.replace(tints=(*finest.tints, *new))
         return Retina(levels=tuple(levels.values()))
 
     def _make_offer(self, stage: str, retina: Retina) -> dict[str, Any]:
-        step, survey, levels = (
-            self._step(stage),
-            self._survey,
-            _picture_levels(retina, self._step(stage).cue),
-        )
+        step, survey = self._pioneer(self._step(stage)), self._survey
+        levels = _picture_levels(retina, step.tints)
         if not (step.cue and levels):
             return {"patterns": survey.colour_patterns(step, levels)}
-        # Stages with one cue share a module, whose genes must keep their meaning.
-        first = next(other for other in self._steps if other.cue == step.cue)
-        seen = first, levels[0], step.cue
+        views = survey.views(step, levels[0])
         return {
-            "patterns": survey.tint_patterns(*seen),
-            "views": survey.views(*seen),
-            "cue": survey.cue(first, retina, levels[0], step.cue),
+            "patterns": survey.tint_patterns(step, levels[0], views),
+            "views": views,
+            "cue": survey.cue(step, retina, levels[0], step.cue),
         }
 
     def _lightened(self, netlist: Netlist, stage: str) -> Netlist:
@@ -159,18 +158,17 @@ def embody(
     body: Embodiment,
     switches: Sequence[str],
     outputs: tuple[str, ...],
-    tint: str | None = None,
+    tints: Sequence[str] = (),
 ) -> Unlocked:
-    """A new module sees the retina's colours or, where one is named, only a tint."""
-    levels, retina = _picture_levels(body.retina, tint), body.retina
+    """A new module sees the retina's colours or, where some are named, only those tints."""
+    levels, retina = _picture_levels(body.retina, tints), body.retina
     pictures = tuple(
-        np.reshape(
-            level.tint_names(tint) if tint else level.channel_names, (level.rows, level.columns, -1)
-        )
+        np.reshape(names, (level.rows, level.columns, -1))
         for level in levels
+        for names in [level.tint_names(tint) for tint in tints] or [level.channel_names]
     )
     colours = [name for level in retina.levels for name in level.channel_names]
-    offered = {*switches, *(pictures[0].flat if tint and pictures else colours)}
+    offered = {*switches, *(np.ravel(pictures).tolist() if tints else colours)}
     read = {link.source for link in netlist.connections}
     read |= {
         n for level in retina.levels if level not in levels for n in level.channel_names
@@ -181,7 +179,7 @@ def embody(
     return Unlocked(netlist, pictures, hidden=frozenset(inputs) - offered)
 
 
-def _picture_levels(retina: Retina, tint: str | None) -> list[Level]:
-    if tint:
-        return [level for level in retina.levels if tint in [t.name for t in level.tints]][-1:]
+def _picture_levels(retina: Retina, tints: Sequence[str]) -> list[Level]:
+    if tints:
+        return [level for level in retina.levels if {*tints} <= {t.name for t in level.tints}][-1:]
     return [level for level in retina.levels if level.rows * level.columns > 1]

@@ -11,7 +11,8 @@ from controller.kernel import Floats, f32
 
 RIDGE = 0.02  # beside the inputs' mean square
 SMALLEST = 1e-6
-PATTERNS_A_THING = 3
+PATTERNS_A_THING, MAIN_PATTERNS = 3, 8
+QUIETEST_VARIANCE = 0.04
 SPREAD = f32(0.55)
 
 
@@ -45,3 +46,10 @@ def thing_patterns(shown: Floats, hidden: Floats, quiet: list[Floats]) -> Floats
     # The root lets a far, faint view count for nearly as much as a near one.
     targets[: len(amounts)] = amounts / (np.sqrt(amounts[:, :1]) + SMALLEST)
     return fit_patterns(inputs, targets, np.ones(len(inputs)))
+
+
+def main_patterns(views: Floats) -> Floats:
+    """The principal components of `views` [view, input], each answering with a spread of one."""
+    variances, directions = np.linalg.eigh(np.cov(views.T))
+    patterns = directions / np.sqrt(variances.clip(QUIETEST_VARIANCE))
+    return np.asarray(patterns.T[::-1][:MAIN_PATTERNS], f32)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from controller.kernel import Floats
 from controller.netlist import Module
+from controller.neurons.gas import gas_links
 from evolve.encoding import Encoding
 from evolve.problem import SELECTION, Scorer, Trials
 
@@ -39,7 +40,8 @@ def prune(genome: Floats, encoding: Encoding, scorer: Scorer, stages: Sequence[s
 def without_idle_neurons(module: Module) -> Module:
     """Drop the neurons from which no path leads out of the module."""
     idle = {neuron.id for neuron in module.neurons}
-    while busy := idle & {link.source for link in module.connections if link.target not in idle}:
+    links = [(link.source, link.target) for link in module.connections] + gas_links(module)
+    while busy := idle & {source for source, target in links if target not in idle}:
         idle -= busy
     return module.replace(
         neurons=tuple(neuron for neuron in module.neurons if neuron.id not in idle),

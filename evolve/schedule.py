@@ -75,17 +75,23 @@ class Step(Stage):
     screen: str | None = None  # the drill on which candidates are first sifted
     # The surface by which the stage is known. Its modules see that tint, and it opens their gate.
     cue: str | None = None
+    sees: tuple[str, ...] = ()  # with a cue: further surfaces whose tints its modules see
     search: dict[str, Any] = Field(default_factory=dict)  # in place of the schedule's settings
 
     @model_validator(mode="after")
     def _names_its_own_drill_and_surface(self) -> Self:
         if self.screen not in (None, *(drill.name for drill in self.drills)):
             raise ValueError(f"screen: there is no drill named {self.screen!r}")
-        if self.cue not in (None, *self.surfaces):
-            raise ValueError(
-                f"cue: must be one of the stage's surfaces: {', '.join(self.surfaces)}"
-            )
+        if self.sees and not self.cue:
+            raise ValueError("sees: needs a cue; without one, a module sees every colour")
+        if unknown := [tint for tint in self.tints if tint not in self.surfaces]:
+            surfaces = ", ".join(self.surfaces)
+            raise ValueError(f"cue, sees: {unknown[0]!r} is not among its surfaces: {surfaces}")
         return self
+
+    @property
+    def tints(self) -> list[str]:
+        return list(dict.fromkeys([self.cue, *self.sees])) if self.cue else []
 
     def blinds(self, robot: Robot, trial_number: int) -> bool:
         switches = [s for ability in self.abilities(robot) for s in SENSORS.get(ability, ())]

@@ -1,6 +1,7 @@
 """One run of the GA for one module: until the target, or until fitness reaches a plateau."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -123,7 +124,7 @@ def _race(
             count = (
                 heat.weakest_trials if index == weakest else heat.other_trials * (1 + short[index])
             )
-            if count:
+            if count := math.ceil(count * settings.trial_share):
                 # Consecutive trials hold each of a stage's cases equally often.
                 numbers = (
                     (rng.integers(TRAINING_POOL) + np.arange(count)) % TRAINING_POOL

@@ -46,6 +46,8 @@ class Search(Document):
     attempts: Annotated[int, Field(ge=1)] = 1  # a stage that fails is rolled back and grown anew
     first_neurons: Annotated[int, Field(ge=1, le=64)] = 1
     population: Annotated[int, Field(ge=8, le=4096)] = 128
+    # Of the usual number of training trials: few will do where each is long, or holds many runs.
+    trial_share: Annotated[float, Field(gt=0, le=16)] = 1
     # Growth aims above the pass mark, because the figure on which it selects flatters.
     target: Share = 0.95
     pass_mark: Share = 0.90

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from controller.kernel import Floats, f32
-from evolve.patterns import PATTERNS_A_THING, SPREAD, thing_patterns
+from evolve.patterns import PATTERNS_A_THING, SPREAD, main_patterns, thing_patterns
 from evolve.problem import TRAINING, Cue
 from evolve.schedule import Step
 from evolve.tints import fit_cue, fit_tint
@@ -37,10 +37,21 @@ class Survey:
             own[..., np.isin(pixels, names)] = self._patterns(step, things, level, names, quiet)
         return SPREAD * patterns.reshape(-1, len(pixels))
 
-    def tint_patterns(self, step: Step, level: Level, tint: str) -> Floats | None:
-        things = [thing.name for thing in step.things if thing.surface == tint]
-        patterns = self._patterns(step, things, level, level.tint_names(tint), [])
-        return SPREAD * np.concatenate(patterns) if patterns else None
+    def tint_patterns(self, step: Step, level: Level, views: Floats) -> Floats:
+        """Three for each thing that has one of the tints or, for walls, the main ways in which
+        their `views` vary."""
+        patterns = []
+        for index, tint in enumerate(step.tints):
+            names, things = (
+                level.tint_names(tint),
+                [t.name for t in step.things if t.surface == tint],
+            )
+            start, end = index * len(names), (index + 1) * len(names)
+            own = self._patterns(step, things, level, names, []) or [
+                main_patterns(views[:, start:end])
+            ]
+            patterns.append(np.pad(np.concatenate(own), ((0, 0), (start, views.shape[1] - end))))
+        return SPREAD * np.concatenate(patterns)
 
     def tint(self, step: Step, level: Level, surface: str) -> Tint:
         """It is fitted to stay at zero for every other surface of the stages so far."""
@@ -48,15 +59,16 @@ class Survey:
         channels, shares = [], []
         for other in (*self._earlier(step), step):
             count = PICTURES if other is step else PICTURES_OF_OTHERS
-            where: Where = "stroll" if other is step else "anywhere"
-            channels.append(self._read(plain, plain.channel_names, other.name, count, where))
-            shares.append(self._viewer.shares(other.name, size, count, where, surface))
+            channels.append(self._read(plain, plain.channel_names, other.name, count))
+            shares.append(self._viewer.shares(other.name, size, count, "anywhere", surface))
         pixels, rng = np.concatenate(channels).reshape(-1, 3), np.random.default_rng(self._seed)
         return fit_tint(surface, pixels, np.concatenate(shares).ravel(), rng)
 
-    def views(self, step: Step, level: Level, tint: str) -> Floats:
-        """What the robot usually sees of the tint, when it sees any."""
-        return _in_view(self._read(level, level.tint_names(tint), step.name, PICTURES, "stroll"))
+    def views(self, step: Step, level: Level) -> Floats:
+        """What the robot usually sees of the tints, when it sees any of its cue's."""
+        names = [name for tint in step.tints for name in level.tint_names(tint)]
+        views = self._read(level, names, step.name, PICTURES, "stroll")
+        return _in_view(views, level.columns * level.rows)
 
     def cue(self, step: Step, retina: Retina, level: Level, tint: str) -> Cue:
         """From the tint alone if that will do. A corridor is known by the shape of its walls, and
@@ -104,7 +116,7 @@ class Survey:
         return Retina(levels=(level,)).read(pictures, tuple(names))
 
 
-def _in_view(views: Floats, tinted: int | None = None) -> Floats:
+def _in_view(views: Floats, tinted: int) -> Floats:
     """All of them where too few show anything, as when the surface looks like another."""
     showing = views[views[:, :tinted].sum(axis=1) > IN_VIEW_PIXELS]
     return showing if len(showing) > 1 else views
