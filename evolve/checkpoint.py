@@ -6,7 +6,6 @@ from controller.documents import Document, Versioned
 from controller.netlist import Netlist
 from evolve.search import Standing
 
-
 Genome = tuple[tuple[float, ...], ...]
 
 

@@ -26,6 +26,7 @@ from sim.simulator import Entrant, Simulator
 from sim.stage import Scale
 from sim.trial import TrialKey
 
+MIRRORED_SWITCHES = {"bump_left": "bump_right", "bump_right": "bump_left"}
 SUCCESS_SHARE = 0.5  # of fitness; the rest is progress
 DRILL_WEIGHT, SCREENS_A_TRIAL = 0.4, 3
 # Relays are rated for about 30 cycles a minute.
@@ -176,7 +177,13 @@ def embody(
     senses = dict.fromkeys([*switches, *SWITCHES, *retina.input_names])
     inputs = tuple(name for name in senses if name in offered or name in read)
     netlist = netlist.replace(inputs=inputs, outputs=outputs, robot=body.model_dump(mode="json"))
-    return Unlocked(netlist, pictures, hidden=frozenset(inputs) - offered)
+    return Unlocked(
+        netlist,
+        pictures,
+        mirror_inputs=MIRRORED_SWITCHES,
+        reversed_outputs=OUTPUTS[1:],
+        hidden=frozenset(inputs) - offered,
+    )
 
 
 def _picture_levels(retina: Retina, tints: Sequence[str]) -> list[Level]:

@@ -23,12 +23,14 @@ class GeneticAlgorithm:
         self._genomes = encoding.create(size * FIRST_GENERATION_FACTOR, rng, smaller)
         self._steps = np.full(len(self._genomes), FIRST_STEP, f32)
         self.consensus: Floats = self._genomes[0]
+        self.best: Floats = self._genomes[0]  # of the last generation
 
     def ask(self) -> Genomes:
         return self._genomes
 
     def tell(self, ranking: Integers, rng: np.random.Generator) -> None:
         """Breed the next generation from the indices of this one's best, best first."""
+        self.best = self._genomes[ranking[0]]
         parents = ranking[: max(round(self._size * PARENT_SHARE), 1)]
         self.consensus = np.median(self._genomes[parents], axis=0)
         genomes = np.concatenate([self._genomes[parents], self.consensus[None]])

@@ -156,6 +156,11 @@ class _Move:
         """The best that one search finds, with its verdict. The search goes into the history."""
         state, settings, stages = self._state, self._settings, self._affected
         thawed, history = isinstance(encoding, Thawed), list(state.history)
+        if thawed:
+            patience = max(settings.thaw_generations, 1)
+            settings = settings.replace(
+                optimiser=settings.thaw_optimiser, patience_generations=patience
+            )
 
         def stream(generation: int) -> np.random.Generator:
             key = [self._grower.seed, state.stages_done, state.searches, generation]
@@ -194,7 +199,7 @@ class _Move:
         attempts = [
             other for other in (attempt.replace(genome=genome), state.best, state.before) if other
         ]
-        best = max(attempts, key=lambda other: other.standing.merit(settings))
+        best = max(attempts, key=lambda other: other.standing.rank(settings))
         allowed = settings.attempts + len(self._bench.unlocked.palette[1:])
         if state.before and state.attempt < allowed and not self._will_do(best.standing):
             back = {"netlist": state.before.netlist, "generations": 0, "standing": None}

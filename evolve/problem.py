@@ -1,7 +1,7 @@
 """All that growth knows of a task."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -54,6 +54,9 @@ class Unlocked:
     cue: Cue | None = None
     # `netlist` with more unlocked, cheapest first. Growth takes the first that solves the stage.
     palette: tuple[Netlist, ...] = ()
+    # What becomes of the lone inputs, and which outputs change sign, in a mirror.
+    mirror_inputs: Mapping[str, str] = field(default_factory=dict)
+    reversed_outputs: tuple[str, ...] = ()
     hidden: frozenset[str] = frozenset()  # inputs that only frozen modules read
     # For units that are not neurons; takes the module's name, its stage and its size.
     encoding: Callable[[str, str, int], Encoding] | None = None

@@ -1,4 +1,4 @@
-"""One run of the GA for one module: until the target, or until fitness reaches a plateau."""
+"""One search for one module: until the target, or until fitness reaches a plateau."""
 
 import itertools
 import math
@@ -15,12 +15,12 @@ from evolve.encoding import Encoding
 from evolve.ga import FIRST_GENERATION_FACTOR, GeneticAlgorithm
 from evolve.problem import SCREENING, SELECTION, TRAINING, Scorer, Trials
 from evolve.settings import Search
+from evolve.strategy import EvolutionStrategy
 
 TRAINING_POOL = 1024  # trials a stage, from which each heat draws afresh
 CHECK_TRIALS = Trials(SELECTION, range(256))
 # The best of many checks owes something to luck, so growth decides on other trials, and more.
 VERDICT_TRIALS = Trials(SELECTION, range(256, 1024))
-GENERATIONS_A_CHECK = 4
 WEIGHT_COST = 0.0005  # of fitness, for the weights' norm: loud modules are hard to build on
 
 
@@ -35,7 +35,17 @@ class Heat(NamedTuple):
     purpose: str = TRAINING
 
 
-HEATS = (Heat(FIRST_GENERATION_FACTOR, 4, 0, SCREENING), Heat(1 / 4, 16, 4), Heat(1 / 8, 24, 8))
+class Method(NamedTuple):
+    optimiser: type[GeneticAlgorithm] | type[EvolutionStrategy]
+    heats: tuple[Heat, ...]
+    generations_a_check: int
+
+
+RACE = (Heat(FIRST_GENERATION_FACTOR, 4, 0, SCREENING), Heat(1 / 4, 16, 4), Heat(1 / 8, 24, 8))
+METHODS = {
+    "ga": Method(GeneticAlgorithm, RACE, 4),
+    "cma": Method(EvolutionStrategy, (Heat(1, 6, 2),), 10),  # it learns from the whole ranking
+}
 
 
 class Standing(NamedTuple):
@@ -50,6 +60,10 @@ class Standing(NamedTuple):
     def merit(self, settings: Search) -> float:
         """No stage is to be given up for another, so falling short of the target costs extra."""
         return sum(self.fitness) - SHORTFALL_WEIGHT * float(self.shortfalls(settings).sum())
+
+    def rank(self, settings: Search) -> tuple[int, float]:
+        """A stage that is passed is never traded for gains on one that is not."""
+        return sum(success >= settings.pass_mark for success in self.success), self.merit(settings)
 
     def on(self, chosen: Sequence[bool]) -> "Standing":
         return Standing(*(tuple(itertools.compress(values, chosen)) for values in self))
@@ -84,20 +98,19 @@ def search_module(
     smaller: Floats | None,
 ) -> Iterator[tuple[int, Champion]]:
     """Yields the generations so far and the best module yet, after each check."""
-    ga = GeneticAlgorithm(encoding, settings.population, stream(0), smaller)
+    method = METHODS[settings.optimiser]
+    optimiser = method.optimiser(encoding, settings.population, stream(0), smaller)
     champion, generation, last_gain, merit_then = None, 0, 0, -np.inf
     while generation - last_gain < settings.patience_generations:
         generation += 1
-        rng, genomes = stream(generation), ga.ask()
-        candidates = encoding.decode(genomes)
-        ranking = _race(candidates, scorer, stages, to_beat, settings, rng)
-        ga.tell(ranking, rng)
-        if generation % min(GENERATIONS_A_CHECK, settings.patience_generations):
+        rng, candidates = stream(generation), encoding.decode(optimiser.ask())
+        optimiser.tell(_race(candidates, scorer, stages, to_beat, settings, rng), rng)
+        if generation % min(method.generations_a_check, settings.patience_generations):
             continue
-        standing = assess(scorer, stages, CHECK_TRIALS, candidates.take(ranking[:1]))
+        standing = assess(scorer, stages, CHECK_TRIALS, encoding.decode(optimiser.best[None]))
         merit = standing.merit(settings)
         if not champion or merit > champion.standing.merit(settings):
-            champion = Champion(genomes[ranking[0]], standing)
+            champion = Champion(optimiser.best, standing)
         if merit > merit_then + settings.least_gain:
             last_gain, merit_then = generation, merit
         yield generation, champion
@@ -117,7 +130,7 @@ def _race(
     totals, counts = np.zeros((len(stages), len(candidates))), np.zeros((len(stages), 1))
     cost = WEIGHT_COST * np.linalg.norm(candidates.weights, axis=1)
     ranking = np.arange(len(candidates))
-    for heat in HEATS:
+    for heat in METHODS[settings.optimiser].heats:
         ranking = ranking[: max(round(heat.share * settings.population), 1)]
         field = candidates.take(ranking)
         for index, stage in enumerate(stages):

@@ -32,6 +32,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class Search(Document):
     neuron: Annotated[str, AfterValidator(_known_neuron)] = "abn"
     encoding: str = "direct"
+    optimiser: Literal["ga", "cma"] = "ga"
     # A neuron parameter's one value, or its lowest and highest, in place of the usual range.
     parameters: dict[str, float | str | tuple[float, float]] = Field(default_factory=dict)
     height_links: bool = False  # whether links may set the height of a neuron's pulses
@@ -42,6 +43,7 @@ class Search(Document):
     conflicts: Literal["ignore", "gate", "hierarchy"] = "hierarchy"
     hold_s: Size = (5, 60)  # how long a gate may stay open after its cue
     thaw_modules: Annotated[int, Field(ge=0)] = 0  # so many are tuned where a stage falls short
+    thaw_optimiser: Literal["ga", "cma"] = "cma"
     thaw_generations: Annotated[int, Field(ge=0)] = 60
     attempts: Annotated[int, Field(ge=1)] = 1  # a stage that fails is rolled back and grown anew
     first_neurons: Annotated[int, Field(ge=1, le=64)] = 1

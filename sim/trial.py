@@ -103,8 +103,10 @@ class Trial:
 
 def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial:
     words = [zlib.crc32(word.encode()) for word in (key.purpose, stage.name)]
-    rng = np.random.default_rng([key.seed, *words, key.number])
+    number, swapped = _twinned(stage, key.number)
+    rng = np.random.default_rng([key.seed, *words, number])
     layout = draw_layout(stage, rng).scaled(Scale.of(robot.body).length)
+    layout = layout.with_arms_swapped() if swapped else layout
     yaw_deg, tilt_deg = rng.uniform(-AIM_SPREAD_DEG, AIM_SPREAD_DEG, 2)
     level = _about_one(rng, LIGHT_LEVEL_SPREAD)
     tints = {name: level * _about_one(rng, LIGHT_TINT_SPREAD) for name in ("red", "green", "blue")}
@@ -125,6 +127,16 @@ def draw_trial(stage: Stage, robot: Robot, looks: Looks, key: TrialKey) -> Trial
         case=case,
         changed_run=stage.episode.draw_change(case, rng) if stage.episode else math.inf,
     )
+
+
+def _twinned(stage: Stage, number: int) -> tuple[int, bool]:
+    """Episodes whose goal may be in either arm come in pairs that differ in nothing else, so that
+    a habit of turning one way earns exactly half. The pair's number, and if this is its second."""
+    cases = max(len(stage.cases), 1)
+    second = bool(
+        stage.episode and stage.maze and "either" in stage.maze.route and number // cases % 2
+    )
+    return number - cases * second, second
 
 
 def aim_lens(camera: Camera, yaw_deg: float, tilt_error_deg: float) -> dict[str, float]:

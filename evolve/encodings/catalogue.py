@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from evolve.encoding import Encoding
 from evolve.encodings.direct import DirectEncoding
+from evolve.encodings.mirrored import MirroredEncoding
 from evolve.encodings.wired import RULES, WiredEncoding
 from evolve.problem import Unlocked
 from evolve.settings import Search
@@ -11,5 +12,6 @@ from evolve.settings import Search
 # Each takes the unlocked Netlist, the module's name, its stage, its size and the stage's settings.
 ENCODINGS: dict[str, Callable[[Unlocked, str, str, int, Search], Encoding]] = {
     "direct": DirectEncoding,
+    "mirrored": MirroredEncoding,
     **dict.fromkeys(RULES, WiredEncoding),
 }

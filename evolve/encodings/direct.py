@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from controller.candidates import Candidates
-from controller.kernel import Floats, f32
+from controller.kernel import Floats, Integers, f32
 from controller.netlist import Connection, Module, Netlist, Neuron
 from controller.neurons.catalogue import NEURON_TYPES
 from evolve.encoding import Genomes
@@ -29,7 +29,8 @@ PATTERN_ODDS = 3.0  # of drawing a new link, beside a lone input's
 # Typical sizes of what is new.
 NEW_LINK, NEW_OUTPUT, NEW_FIELD = 5.0, 1.2, 3.0
 FIRST_LINKS, SEEING_SHARE, TWIN_SHARE, SILENT_SHARE = 1.3, 0.45, 0.2, 1 / 16
-INNER_SHARE = 0.25
+INNER_SHARE, TIMER_SHARE = 0.25, 0.25
+TIMER_GENES = {"bias": (0.85, 1), "threshold": (0.72, 0.87), "time_constant": (0.5, 1)}
 # Chances for each child. All but the first two are shared among its neurons.
 CROSSOVER, NEWCOMER = 0.3, 0.2
 ADD_LINK, DROP_LINK, REDRAW_PARAMETER = 0.3, 0.2, 0.2
@@ -74,11 +75,12 @@ class DirectEncoding:
     ) -> None:
         netlist, self._size, self._sight = unlocked.netlist, size, Sight(unlocked)
         self._parameters = settings.neuron_parameters
-        self._evolved = [p for p in self._parameters if len(set(p.usual or ())) > 1]
-        self._starting_genes = np.array([starting_genes(p) for p in self._evolved]).reshape(-1, 2)
+        self.evolved = [p for p in self._parameters if len(set(p.usual or ())) > 1]
+        self._starting_genes = np.array([starting_genes(p) for p in self.evolved]).reshape(-1, 2)
         own, frozen = unit_names(name, size), readable_neurons(netlist, settings)
         lone = [n for n in netlist.inputs if n not in {*self._sight.pixels, *unlocked.hidden}]
         kinds = _link_kinds(settings)
+        self._has_timers = unlocked.cue is not None  # only a gate gives them a moment to count from
         self._kind_count = len(kinds)
         # However large the frozen part grows, it draws no more than its share of new links.
         odds = [1.0] * len(lone) + [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
@@ -89,7 +91,7 @@ class DirectEncoding:
         self._lowering = np.tile(
             [kind.port == "height" for kind in kinds], len(lone + frozen + own)
         )
-        counts = len(self._evolved), len(netlist.outputs), FIELDS_A_NEURON * FIELD_GENES
+        counts = len(self.evolved), len(netlist.outputs), FIELDS_A_NEURON * FIELD_GENES
         *self._bounds, self._gene_count = np.cumsum([*counts, len(odds)])
         links = []
         for unit in own:
@@ -109,8 +111,11 @@ class DirectEncoding:
             connections=tuple(links),
         )
 
+    def blank(self, count: int) -> Genomes:
+        return np.zeros((count, self._size, self._gene_count), f32)
+
     def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
-        genomes = np.zeros((count, self._size, self._gene_count), f32)
+        genomes = self.blank(count)
         kept = 0 if smaller is None else len(smaller)
         if smaller is not None:
             genomes[:, :kept, : smaller.shape[1]] = smaller
@@ -119,7 +124,7 @@ class DirectEncoding:
         for neuron in range(kept, self._size):
             genomes = self._with_newcomer(genomes, neuron, rng)
         # So that what was won is not lost, some new neurons start silent.
-        genes = self._split(genomes)
+        genes = self.split(genomes)
         for neuron in range(kept, self._size):
             silent = some((count,), bool(kept) * (1 - 1 / (self._size - kept)), rng)
             silent[: round(SILENT_SHARE * count)] = True
@@ -133,7 +138,7 @@ class DirectEncoding:
 
     def vary(self, genomes: Genomes, step_sizes: Floats, rng: np.random.Generator) -> Genomes:
         genomes = genomes.copy()
-        genes = self._split(genomes)
+        genes = self.split(genomes)
         self._tune(genes, step_sizes[:, None, None], rng)
         self._rewire(genes, 1 / self._size, rng)
         renewed = some((len(genomes),), NEWCOMER, rng)
@@ -142,20 +147,20 @@ class DirectEncoding:
 
     def parts(self, genome: Floats) -> NDArray[np.bool_]:
         places = np.arange(genome.size).reshape(1, *genome.shape)
-        genes = self._split(places)
+        genes = self.split(places)
         groups = [*genes.outputs.reshape(-1, 1), *genes.links.reshape(-1, 1)]
         groups += list(genes.fields[..., WEIGHTS].reshape(-1, 3))
         masks = [np.isin(places[0], group) for group in groups if genome.flat[group].any()]
         return np.array(masks, bool).reshape(-1, *genome.shape)
 
     def decode(self, genomes: Genomes) -> Candidates:
-        genes = self._split(genomes)
+        genes = self.split(genomes)
         patterns, links = np.split(genes.links, [len(self._sight.patterns)], axis=-1)
         pixels = self._sight.weights(genes.fields, patterns)
         values = np.empty((*genomes.shape[:2], len(self._parameters)), f32)
         for index, parameter in enumerate(self._parameters):
-            evolved = parameter in self._evolved
-            gene = genes.parameters[..., self._evolved.index(parameter)] if evolved else f32(0)
+            evolved = parameter in self.evolved
+            gene = genes.parameters[..., self.evolved.index(parameter)] if evolved else f32(0)
             values[..., index] = parameter_value(parameter, gene)
             if parameter.name == "bias":
                 centred = values[..., index] - pixels @ self._sight.usual_view
@@ -169,7 +174,7 @@ class DirectEncoding:
             self.template, values.round(3), weights.reshape(len(genomes), -1).round(3)
         )
 
-    def _split(self, genomes: NDArray[Any]) -> Genes:
+    def split(self, genomes: NDArray[Any]) -> Genes:
         genes = Genes(*np.split(genomes, self._bounds, axis=-1))
         fields = genes.fields.reshape(*genomes.shape[:2], FIELDS_A_NEURON, FIELD_GENES)
         return genes._replace(fields=fields)
@@ -177,7 +182,7 @@ class DirectEncoding:
     def _with_newcomer(self, genomes: Genomes, neuron: int, rng: np.random.Generator) -> Genomes:
         """Some newcomers act through an older neuron, and not on the outputs."""
         genomes[:, neuron] = self._newcomers(genomes[:, :neuron], rng)
-        genes, column = self._split(genomes), (neuron - self._size) * self._kind_count
+        genes, column = self.split(genomes), (neuron - self._size) * self._kind_count
         genes.links[:, :neuron, column] = 0
         if neuron:
             inner = np.flatnonzero(some((len(genomes),), INNER_SHARE, rng))
@@ -191,7 +196,7 @@ class DirectEncoding:
         are the mirror image of another, since what helps on the left often does on the right."""
         count, other_count, _ = others.shape
         new = np.zeros((count, 1, self._gene_count), f32)
-        parameters, outputs, fields, links = self._split(new)
+        parameters, outputs, fields, links = self.split(new)
         lowest, highest = self._starting_genes.T
         parameters[:] = rng.uniform(lowest, highest, parameters.shape)
         outputs[:] = NEW_OUTPUT * rng.lognormal(0, 0.5, outputs.shape)
@@ -200,6 +205,8 @@ class DirectEncoding:
         self._add_fields(fields, seeing, rng)
         link_counts = np.where(seeing, 0.2, FIRST_LINKS)[..., None]
         add_weights(links, link_counts * self._link_chances, NEW_LINK, rng)
+        if self._has_timers:
+            self._make_timers(new, np.flatnonzero(some((count,), TIMER_SHARE, rng)), rng)
         if other_count:
             twins = np.flatnonzero(some((count,), TWIN_SHARE, rng))
             new[twins, 0] = others[twins, rng.integers(other_count, size=len(twins))]
@@ -208,6 +215,14 @@ class DirectEncoding:
             patterns[twins] = rng.permuted(patterns[twins], axis=-1)
             outputs[twins] *= rng.choice([-1, 1], outputs[twins].shape)
         return new[:, 0]
+
+    def _make_timers(self, new: Genomes, timers: Integers, rng: np.random.Generator) -> None:
+        """Neurons with no inputs, which stay silent for a while and then turn on."""
+        genes = self.split(new)
+        genes.fields[timers] = genes.links[timers] = 0
+        for column, parameter in enumerate(self.evolved):
+            if ends := TIMER_GENES.get(parameter.name):
+                genes.parameters[timers, 0, column] = rng.uniform(*ends, len(timers))
 
     def _tune(self, genes: Genes, steps: Floats, rng: np.random.Generator) -> None:
         nudge(genes.parameters, PARAMETER_STEP * steps, rng)

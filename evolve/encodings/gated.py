@@ -119,7 +119,7 @@ class Gated:
 
     def decode(self, genomes: Genomes) -> Candidates:
         inner, count = self._inner.decode(genomes[..., self._own :]), len(genomes)
-        hold, outputs = genomes[:, 0, 0], genomes[:, 0, 1 : self._own]
+        hold, outputs = genomes[:, 0, 0].clip(0, 1), genomes[:, 0, 1 : self._own]
         shortest, longest = self._holds
         parameters = np.concatenate([np.tile(self._parameters, (count, 1, 1)), inner.parameters], 1)
         parameters[:, 1, TIME_CONSTANT] = np.round(shortest * (longest / shortest) ** hold)
