@@ -1,6 +1,7 @@
 """The figures of docs/results.md: python -m benchmarks.evolution WHAT [ARGUMENT...]
 
 demo SEED...           `trike demo`, each time with nothing compiled
+schedule SEED...       `trike evolve` with default settings, all ten stages
 imitate FOLDER SEED... imitation of the three public recordings in FOLDER
 controls NETLIST       the scripted driver, the controls, and the Netlist with its senses held
 twin ROOM SEED [ROBOT] `trike demo --on twin`, and a Netlist evolved without recordings
@@ -49,8 +50,16 @@ def imitate(scratch, folder, *seeds):
             row(f"{name}, seed {seed}", run["stages"], f"{run['wall_s']:.0f} s")
 
 
+def schedule(scratch, *seeds):
+    for seed in seeds:
+        run = trike("evolve", "--seed", seed, "--out", scratch / seed)
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        notes = f"{run['wall_s']:.0f} s", f"{usage.ru_maxrss / 1024:.0f} MB so far"
+        row(f"seed {seed}", run["stages"], f"{run['neurons']} neurons", *notes)
+
+
 def controls(_, netlist_file):
-    from sim.scripted import CONTROLS, navigator
+    from sim.scripted import CONTROLS, WALL_FOLLOWERS, scripted_driver
     from sim.simulator import Entrant
     from sim.trial import TrialKey
     from trike.exam import Exam
@@ -61,7 +70,8 @@ def controls(_, netlist_file):
     pixels = [name for name in netlist.inputs if "." in name]
     holds = {"Netlist": [], "camera held": pixels, "and light sensor": [*pixels, "dark", "bright"]}
     for stage in exam.stages:
-        pilots = {"scripted": navigator(steering=stage != "shadow"), **CONTROLS}
+        pilots = {"scripted": scripted_driver(steering=stage != "shadow"), **CONTROLS}
+        pilots |= WALL_FOLLOWERS if simulator.stages[stage].maze else {}
         outcomes = {name: simulator.run_pilot(pilot, stage, keys) for name, pilot in pilots.items()}
         for name, held in (holds | {"and bumpers": netlist.inputs}).items():
             outcomes[name] = simulator.run(Entrant(netlist, held), stage, keys)
@@ -96,5 +106,5 @@ def twin(scratch, room, seed, robot=None):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        measure = {"demo": demo, "imitate": imitate, "controls": controls, "twin": twin}
+        measure = {job.__name__: job for job in (demo, schedule, imitate, controls, twin)}
         measure[sys.argv[1]](Path(folder), *sys.argv[2:])

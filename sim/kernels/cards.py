@@ -72,6 +72,8 @@ def _span_card(span: Record, seen: Record, card: Record, lens: Record, at: f32, 
         near = ONE / max(min(ahead, end_ahead), ONE / NEAREST)
         span.nearness[lane] = clamp(crossing * seen.c[lane], far, near)
         span.height[lane] = card.height[lane]
+        # Behind the camera the sides' signs flip, and what is above a triangle seems inside it.
+        span.share[lane] = f32(crossing * seen.c[lane] > ZERO)
     span_upright(span, lens)
     for lane in range(LANES):
         top, bottom = max(span.top[lane], ZERO) * rows, min(span.bottom[lane], ONE) * rows
@@ -79,6 +81,7 @@ def _span_card(span: Record, seen: Record, card: Record, lens: Record, at: f32, 
         right = max(_depth_inside(seen, 1, lane, at, top), _depth_inside(seen, 1, lane, at, bottom))
         nearness, cover = span.nearness[lane], span.card_nearness[lane]
         shows = (min(left, right) > -HALF) & (nearness > cover) & (bottom > top + TINY)
+        shows &= span.share[lane] > ZERO
         span.share[lane] = f32(shows)
         span.card_nearness[lane] = max(cover, nearness * f32(shows & (min(left, right) > ZERO)))
 

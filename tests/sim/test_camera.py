@@ -33,6 +33,15 @@ SCENES = {
     "triangle": [CARD | {"outline": "triangle", "turn_deg": [-70, 70]}],
     "square": [CARD | {"turn_deg": [-70, 70]}],
     "on a wall": [CARD | {"outline": "triangle", "on_wall": True}],
+    "behind": [
+        CARD
+        | {
+            "outline": "triangle",
+            "ahead_m": [0.12, 0.3],
+            "bearing_deg": [110, 250],
+            "turn_deg": [-85, 85],
+        }
+    ],
     "line": [{"shape": "line", "radius_m": 0.6}],
 }
 RAYS = (96, 72)
@@ -134,6 +143,10 @@ def test_the_picture_is_a_pinhole_cameras(scene, camera, size):
     # A post is drawn as a flat card of one width, though perspective widens its top.
     allowed = {"walls": 0.006, "post": 0.03}.get(scene, 0.017)
     assert errors(scene, camera)[size].mean() < allowed
+
+
+def test_a_triangle_behind_the_camera_leaves_no_ghost():
+    assert errors("behind", Camera())[8, 12].max() < 0.4
 
 
 @pytest.mark.parametrize("scene", ["triangle", "square"])
