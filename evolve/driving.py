@@ -107,7 +107,8 @@ class Driving:
         surfaces = list(dict.fromkeys(name for step in self._steps for name in step.surfaces))
         levels = {(level.columns, level.rows): level for level in retina.levels}
         for size in sizes:
-            levels[size] = levels.get(size) or scaled_level(*size, self.simulator.looks, surfaces)
+            if size not in levels:
+                levels[size] = scaled_level(*size, self.simulator.looks, surfaces, step.defocus)
         if step.cue and levels:
             size, finest = max(levels.items(), key=lambda item: math.prod(item[0]))
             first, known = self._pioneer(step), [tint.name for tint in finest.tints]
@@ -171,11 +172,10 @@ def embody(
     colours = [name for level in retina.levels for name in level.channel_names]
     offered = {*switches, *(np.ravel(pictures).tolist() if tints else colours)}
     read = {link.source for link in netlist.connections}
-    read |= {
-        n for level in retina.levels if level not in levels for n in level.channel_names
-    }  # by a cue
+    by_a_cue = [n for level in retina.levels if level not in levels for n in level.channel_names]
     senses = dict.fromkeys([*switches, *SWITCHES, *retina.input_names])
-    inputs = tuple(name for name in senses if name in offered or name in read)
+    needed = offered.union(read, by_a_cue)
+    inputs = tuple(name for name in senses if name in needed)
     netlist = netlist.replace(inputs=inputs, outputs=outputs, robot=body.model_dump(mode="json"))
     return Unlocked(
         netlist,

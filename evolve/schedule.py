@@ -14,7 +14,7 @@ from evolve.encodings.catalogue import ENCODINGS
 from evolve.settings import Search
 from robot.description import Robot, Switch
 from robot.recordings.labels import FLOOR
-from robot.retina import CHANNELS, parse_size
+from robot.retina import CHANNELS, Defocus, parse_size
 from sim.placing import draw_layout
 from sim.stage import Stage
 
@@ -67,6 +67,7 @@ class Step(Stage):
     unlocks: tuple[Ability, ...] = ()  # those that the robot has
     # Sets of abilities. Growth unlocks the cheapest set with which it passes the stage.
     palette: tuple[tuple[Ability, ...], ...] = ()
+    defocus: Defocus = 0  # of the retina levels that it is the first to unlock
     # In this share of the trials that shape a module, the camera is blind. The module must then
     # heed the stage's switches too, which on a real robot are the surer sense.
     blind_share: Annotated[float, Field(ge=0, le=1)] = 0

@@ -65,6 +65,7 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 Plane = tuple[Moderate, Moderate, Moderate, Moderate]
+Defocus = Annotated[float, Field(ge=0, le=1)]  # the blur at the picture's top, in its widths
 
 
 class Tint(Document):
@@ -85,6 +86,7 @@ class Level(Document):
     offsets: tuple[Moderate, ...]
     gains: tuple[Moderate, ...]
     tints: Annotated[tuple[Tint, ...], Field(max_length=MAX_TINTS)] = ()
+    defocus: Defocus = 0
 
     @classmethod
     def unscaled(cls, columns: int, rows: int) -> Self:
@@ -157,6 +159,8 @@ class Retina(Document):
         taps: list[tuple[np.intp, float]] = []
         for level in self.levels:
             shares = np.kron(_overlaps(level.rows, rows), _overlaps(level.columns, columns))
+            if level.defocus:
+                shares = shares @ _blur(level.defocus, columns, rows)
             targets = [input_rows.get(name, UNREAD) for name in level.channel_names]
             tints = [(level.tint_names(tint.name), tint.planes) for tint in level.tints]
             for pixel, cell_shares in enumerate(shares):
@@ -216,6 +220,16 @@ def _overlaps(pixels: int, cells: int) -> NDArray[np.float64]:
     start = np.maximum(pixel * cells, cell * pixels)
     end = np.minimum((pixel + 1) * cells, (cell + 1) * pixels)
     return np.asarray(np.maximum(end - start, 0) / cells)
+
+
+def _blur(defocus: float, columns: int, rows: int) -> NDArray[np.float64]:
+    """[cell, cell] for a short-sighted camera: the nearest floor is sharp, and the blur widens
+    up the picture, as a lens's would over a flat floor."""
+    row, column = np.divmod(np.arange(columns * rows), columns)
+    x, y = column / columns, row / rows
+    radius = defocus * (1 - (row + 0.5) / rows)
+    discs = np.maximum(1 - np.hypot(x - x[:, None], y - y[:, None]) / radius[:, None], 0)
+    return np.asarray(discs / discs.sum(axis=1, keepdims=True))
 
 
 def show(eye: Eye, grids: NDArray[np.uint8]) -> None:

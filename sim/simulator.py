@@ -9,15 +9,14 @@ from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.engine import start_network
-from controller.kernel import LANES, Floats, Integers, f32, new_rows
+from controller.kernel import Floats, Integers, f32
 from controller.netlist import Netlist
 from controller.plan import make_plan
 from robot.description import SWITCHES, Robot
 from robot.embodiment import Embodiment
-from robot.retina import UNREAD, Retina, see
+from robot.retina import UNREAD
 from sim.block import Block, Course, fill_lanes
 from sim.crew import Crew
-from sim.kernels.camera import photograph
 from sim.kernels.loop import drive
 from sim.looks.looks import Looks
 from sim.looks.palette import Palette, mix_palette
@@ -131,26 +130,6 @@ class Simulator:
     ) -> NDArray[np.float64]:
         """[candidate]: the share of counted trials passed, in the case where that is lowest."""
         return np.asarray(np.min(list(self.success_by_case(outcome, stage, keys).values()), axis=0))
-
-    def glimpses(
-        self, retina: Retina, stage: str, keys: Sequence[TrialKey], without: tuple[str, ...] = ()
-    ) -> Floats:
-        """The retina's inputs [trial, input] from a random pose in each trial's arena."""
-        entry, names = self.stages[stage], tuple(retina.input_names)
-        course = Course(entry, entry.runs[0].replace(without=without), self.robot)
-        eye, inputs = retina.open_eye(retina.tables(names)), new_rows(len(names))
-        palette, views = self.palette(stage, retina.grid_size), []
-        for lanes in fill_lanes(len(keys)):
-            block = Block(course, [self.trial(stage, keys[lane]) for lane in lanes])
-            rng = np.random.default_rng(block.trials[0].noise_seed)
-            margin_m, side_m = self.robot.body.radius_m, block.trials[0].layout.arena_m
-            x_m, y_m = rng.uniform(margin_m, side_m - margin_m, (2, LANES))
-            heading = rng.uniform(0, 2 * np.pi, LANES)
-            pose = np.array([x_m, y_m, np.cos(heading), np.sin(heading)], f32)
-            photograph(eye.grid, block.camera(palette), block.world.arena, pose, 0)
-            see(eye, inputs)
-            views.append(inputs.T.copy())
-        return np.concatenate(views)[: len(keys)]
 
     def _trial(self, stage: str, key: TrialKey) -> Trial:
         return draw_trial(self.stages[stage], self.robot, self.looks, key)

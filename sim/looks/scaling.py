@@ -11,18 +11,19 @@ FAINTEST_COLOUR = 0.1  # a world of greys must not have its noise blown up
 BRIGHTNESS_GAIN = 4.0  # for a doubling
 
 
-def scaled_level(columns: int, rows: int, looks: Looks, surfaces: list[str]) -> Level:
+def scaled_level(
+    columns: int, rows: int, looks: Looks, surfaces: list[str], defocus: float = 0
+) -> Level:
     looks = fill_in(looks, surfaces)
     assert looks.backgrounds is not None
-    offsets = _mean_channels(Level.unscaled(columns, rows), looks.backgrounds)
+    level = Level.unscaled(columns, rows).replace(defocus=defocus)
+    offsets = _mean_channels(level, looks.backgrounds)
     pixel = Level.unscaled(1, 1)
     floor = _mean_channels(pixel, looks.backgrounds[:, ROWS // 2 :])
     contrasts = [_mean_channels(pixel, looks.surfaces[name][:, None]) - floor for name in surfaces]
     gains = STRONGEST_COLOUR_INPUT / np.maximum(np.abs(contrasts).max(axis=(0, 1)), FAINTEST_COLOUR)
     gains[0] = BRIGHTNESS_GAIN / max(offsets[-columns:, 0].mean(), 0.05)
-    return Level(
-        columns=columns,
-        rows=rows,
+    return level.replace(
         offsets=offsets.round(4).ravel().tolist(),
         gains=np.tile(gains.round(2), columns * rows).tolist(),
     )

@@ -105,3 +105,16 @@ def test_a_brain_joins_pixels_and_switches_to_motors_and_forgets_on_reset():
     assert brain.pulses == pytest.approx([1], abs=0.001)
     brain.reset()
     assert brain.step(grey, idle) == (0, 0)
+
+
+def test_a_defocused_level_blurs_far_things_and_leaves_the_nearest_floor_sharp():
+    grid = np.full((1, 12, 16, 3), 100, np.uint8)
+    grid[0, :, 8] = (200, 50, 50)
+    level = Level.unscaled(16, 12)
+    sharp, blurred = (
+        Retina(levels=[one]).read(grid, tuple(level.input_names)).reshape(12, 16, 3)[..., 1]
+        for one in (level, level.replace(defocus=0.25))
+    )
+    np.testing.assert_array_equal(blurred[-1], sharp[-1])
+    assert np.count_nonzero(blurred[0] > 1e-3) == 7
+    np.testing.assert_allclose(blurred.sum(axis=1), sharp.sum(axis=1), rtol=1e-4)

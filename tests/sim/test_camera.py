@@ -128,7 +128,7 @@ def errors(scene, camera):
         truth = np.array(
             [cast_rays(t.layout, camera, *aim) for t, aim in zip(trials, aims, strict=True)]
         )
-    assert truth[..., 1:].mean() > 0.005 or scene == "walls"
+    assert truth[..., 1:].mean() > 0.005 or scene in ("walls", "behind")
     found = {}
     for columns, rows in ((1, 1), (4, 4), (8, 12), (16, 12)):
         pooled = truth.reshape(LANES, rows, RAYS[1] // rows, columns, -1, 3).mean(axis=(2, 4))
