@@ -100,7 +100,8 @@ class Driving:
         retina = Embodiment.of(netlist).retina if netlist.robot else Retina()
         body = self._body.replace(retina=self._refined(retina, sizes, step))
         outputs = OUTPUTS if STEERING in abilities or netlist.outputs == OUTPUTS else OUTPUTS[:1]
-        return embody(netlist, body, switches, outputs, self._pioneer(step).tints)
+        first = self._pioneer(step)
+        return embody(netlist, body, switches, outputs, first.tints, self._survey.against(first))
 
     def _refined(self, retina: Retina, sizes: Sequence[tuple[int, int]], step: Step) -> Retina:
         """`retina` with a level of each size, and the step's tint. What it has stays as it is."""
@@ -112,7 +113,8 @@ class Driving:
         if step.cue and levels:
             size, finest = max(levels.items(), key=lambda item: math.prod(item[0]))
             first, known = self._pioneer(step), [tint.name for tint in finest.tints]
-            new = [self._survey.tint(first, finest, n) for n in first.tints if n not in known]
+            wanted = [*first.tints, *self._survey.against(first)]
+            new = [self._survey.tint(first, finest, name) for name in wanted if name not in known]
             levels[size] = finest.replace(tints=(*finest.tints, *new))
         return Retina(levels=tuple(levels.values()))
 
@@ -125,7 +127,7 @@ class Driving:
         return {
             "patterns": survey.tint_patterns(step, levels[0], views),
             "views": views,
-            "cue": survey.cue(step, retina, levels[0], step.cue),
+            "cue": survey.cue(step, levels[0]),
         }
 
     def _lightened(self, netlist: Netlist, stage: str) -> Netlist:
@@ -161,6 +163,7 @@ def embody(
     switches: Sequence[str],
     outputs: tuple[str, ...],
     tints: Sequence[str] = (),
+    cue_tints: Sequence[str] = (),
 ) -> Unlocked:
     """A new module sees the retina's colours or, where some are named, only those tints."""
     levels, retina = _picture_levels(body.retina, tints), body.retina
@@ -172,7 +175,7 @@ def embody(
     colours = [name for level in retina.levels for name in level.channel_names]
     offered = {*switches, *(np.ravel(pictures).tolist() if tints else colours)}
     read = {link.source for link in netlist.connections}
-    by_a_cue = [n for level in retina.levels if level not in levels for n in level.channel_names]
+    by_a_cue = [name for level in levels for tint in cue_tints for name in level.tint_names(tint)]
     senses = dict.fromkeys([*switches, *SWITCHES, *retina.input_names])
     needed = offered.union(read, by_a_cue)
     inputs = tuple(name for name in senses if name in needed)

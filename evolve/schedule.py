@@ -77,14 +77,15 @@ class Step(Stage):
     # The surface by which the stage is known. Its modules see that tint, and it opens their gate.
     cue: str | None = None
     sees: tuple[str, ...] = ()  # with a cue: further surfaces whose tints its modules see
+    unless: tuple[str, ...] = ()  # with a cue: earlier stages' surfaces that speak against it
     search: dict[str, Any] = Field(default_factory=dict)  # in place of the schedule's settings
 
     @model_validator(mode="after")
     def _names_its_own_drill_and_surface(self) -> Self:
         if self.screen not in (None, *(drill.name for drill in self.drills)):
             raise ValueError(f"screen: there is no drill named {self.screen!r}")
-        if self.sees and not self.cue:
-            raise ValueError("sees: needs a cue; without one, a module sees every colour")
+        if (self.sees or self.unless) and not self.cue:
+            raise ValueError("sees, unless: need a cue; without one, a module sees every colour")
         if unknown := [tint for tint in self.tints if tint not in self.surfaces]:
             surfaces = ", ".join(self.surfaces)
             raise ValueError(f"cue, sees: {unknown[0]!r} is not among its surfaces: {surfaces}")
@@ -145,6 +146,18 @@ class Schedule(Versioned):
         names = [stage.name for step in self.stages for stage in (step, *step.drills)]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"stages: the name {repeated[0]!r} is used twice")
+        return self
+
+    @model_validator(mode="after")
+    def _has_met_what_speaks_against_a_cue(self) -> Self:
+        met: set[str] = set()
+        for step in self.stages:
+            if unknown := set(step.unless) - met.difference(step.surfaces):
+                raise ValueError(
+                    f"stage {step.name!r}: unless: {min(unknown)!r} must be a surface of an "
+                    "earlier stage, and none of its own"
+                )
+            met.update(step.surfaces)
         return self
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """What is fitted to pictures of a stage before any of its modules evolve."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ from sim.viewer import Viewer, Where
 
 PICTURES, PICTURES_OF_OTHERS, PICTURES_TO_IGNORE = 2048, 512, 8192
 IN_VIEW_PIXELS = 1.0  # of a tint
-CUE_SHARE = 0.98  # of the opening views
+VETO_MARGIN = 4  # a driving robot meets views that are too rare for the pictures to hold
 
 
 class Survey:
@@ -70,26 +71,28 @@ class Survey:
         views = self._read(level, names, step.name, PICTURES, "stroll")
         return _in_view(views, level.columns * level.rows)
 
-    def cue(self, step: Step, retina: Retina, level: Level, tint: str) -> Cue:
-        """From the tint alone if that will do. A corridor is known by the shape of its walls, and
-        needs the coarser levels' colours too, to be told from a wall with something before it."""
-        tinted = level.tint_names(tint)
-        colours = [n for other in retina.levels if other is not level for n in other.channel_names]
-        names = (*tinted, *colours)
+    def cue(self, step: Step, level: Level) -> Cue:
+        """From each pixel of its own tint, and from how much is in view of those that speak
+        against it: walls on both sides of a post look much like a corridor."""
+        tinted = level.tint_names(step.tints[0])
+        against = [level.tint_names(tint) for tint in self.against(step)]
+        names = [*tinted, *itertools.chain(*against)]
 
         def read(stage: str, count: int, where: Where) -> Floats:
-            return retina.read(self._viewer.pictures(stage, retina.grid_size, count, where), names)
+            views = self._read(level, names, stage, count, where).reshape(count, -1, len(tinted))
+            return np.hstack([views[:, 0], views[:, 1:].sum(axis=2)])
 
         own = _in_view(read(step.name, PICTURES, "start"), len(tinted))
-        earlier = [
-            read(other.name, PICTURES_TO_IGNORE, "anywhere") for other in self._earlier(step)
-        ]
-        others = np.concatenate([own[:0], *earlier])
-        for count in (len(tinted), len(names)):
-            weights, bias = fit_cue(own[:, :count], others[:, :count], len(tinted))
-            if (own[:, :count] @ weights + bias > 0).mean() > CUE_SHARE:
-                break
-        return Cue({n: w for n, w in zip(names, weights.tolist(), strict=False) if w}, bias)
+        others = [read(other.name, PICTURES_TO_IGNORE, "anywhere") for other in self._earlier(step)]
+        fitted, bias = fit_cue(own, np.concatenate([own[:0], *others]), len(tinted))
+        vetoes = VETO_MARGIN * np.minimum(fitted[len(tinted) :], 0)
+        weights = [*fitted[: len(tinted)], *np.repeat(vetoes, len(tinted))]
+        return Cue({n: float(w) for n, w in zip(names, weights, strict=True) if w}, bias)
+
+    def against(self, step: Step) -> list[str]:
+        """Of the surfaces that speak against its cue, those in stages that this robot can do."""
+        met = {surface for other in self._earlier(step) for surface in other.surfaces}
+        return [surface for surface in step.unless if surface in met]
 
     def _earlier(self, step: Step) -> Sequence[Step]:
         return self._steps[: self._steps.index(step)]

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from controller.kernel import Floats
-from controller.netlist import Module, Netlist
+from controller.netlist import Connection, Module, Netlist
 from controller.neurons.catalogue import NEURON_TYPES
 from evolve.encoding import Encoding
 from evolve.encodings.catalogue import ENCODINGS
@@ -15,7 +15,7 @@ from evolve.pruning import prune, without_idle_neurons
 from evolve.search import CHECK_TRIALS, assess
 from evolve.settings import Search
 
-SLIGHT_EFFECT = 0.05  # on fitness: less is not worth scoring a stage in every generation
+SLIGHT_EFFECT = 0.03  # on fitness: less is not worth scoring a stage in every generation
 
 
 class Workbench:
@@ -50,11 +50,13 @@ class Workbench:
         return self._problem.scorer(self.unlocked.netlist.with_module(module))
 
     def unaffected(self, earlier: Sequence[str]) -> tuple[str, ...]:
-        """The stages that would not suffer if the gate stopped the robot whenever it opened."""
+        """The stages that would not suffer if the robot drove on blindly whenever the gate opened."""
         if not self._cue:
             return ()
         netlist = self.unlocked.netlist
         probe = gate_module(netlist, self.encoding(1).template, self._cue, silencing=True)
+        onward = Connection(source=probe.neurons[-1].id, target=netlist.outputs[0], weight=1)
+        probe = probe.replace(connections=(*probe.connections, onward))
         plain = assess(self._problem.scorer(netlist), earlier, CHECK_TRIALS).fitness
         probed = assess(self.scorer(probe), earlier, CHECK_TRIALS).fitness
         changes = zip(earlier, plain, probed, strict=True)
