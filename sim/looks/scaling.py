@@ -24,8 +24,8 @@ def scaled_level(
     gains = STRONGEST_COLOUR_INPUT / np.maximum(np.abs(contrasts).max(axis=(0, 1)), FAINTEST_COLOUR)
     gains[0] = BRIGHTNESS_GAIN / max(offsets[-columns:, 0].mean(), 0.05)
     return level.replace(
-        offsets=offsets.round(4).ravel().tolist(),
-        gains=np.tile(gains.round(2), columns * rows).tolist(),
+        offsets=tuple(offsets.round(4).ravel().tolist()),
+        gains=tuple(gains.round(2).tolist()) * (columns * rows),
     )
 
 
