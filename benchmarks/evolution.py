@@ -1,7 +1,7 @@
 """The figures of docs/results.md: python -m benchmarks.evolution WHAT [ARGUMENT...]
 
 demo SEED...           `trike demo`, each time with nothing compiled
-schedule SEED...       `trike evolve` with default settings, all ten stages
+schedule FOLDER SEED... `trike evolve` with default settings; the runs are kept in FOLDER
 imitate FOLDER SEED... imitation of the three public recordings in FOLDER
 controls NETLIST       the scripted driver, the controls, and the Netlist with its senses held
 twin ROOM SEED [ROBOT] `trike demo --on twin`, and a Netlist evolved without recordings
@@ -50,9 +50,9 @@ def imitate(scratch, folder, *seeds):
             row(f"{name}, seed {seed}", run["stages"], f"{run['wall_s']:.0f} s")
 
 
-def schedule(scratch, *seeds):
+def schedule(_, folder, *seeds):
     for seed in seeds:
-        run = trike("evolve", "--seed", seed, "--out", scratch / seed)
+        run = trike("evolve", "--seed", seed, "--out", Path(folder, seed))
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         notes = f"{run['wall_s']:.0f} s", f"{usage.ru_maxrss / 1024:.0f} MB so far"
         row(f"seed {seed}", run["stages"], f"{run['neurons']} neurons", *notes)

@@ -55,9 +55,6 @@ if __name__ == "__main__":
     commanders, touched, faulted, passed = (np.hstack(part) for part in zip(*watched, strict=True))
     for rank, name in enumerate(["ungated modules", *gates]):
         own = commanders == rank
-        print(
-            f"{name}: in command {own.mean():.0%} of the time, in {own.any(axis=0).mean():.0%} of trials"
-        )
-    print(
-        f"lap {passed.mean():.0%}, touched a thing {touched.mean():.0%}, safety stop {faulted.mean():.0%}"
-    )
+        print(f"{name}: {own.mean():.0%} of the time, in {own.any(axis=0).mean():.0%} of trials")
+    for name, happened in {"lap": passed, "contact": touched, "safety stop": faulted}.items():
+        print(f"{name}: {happened.mean():.0%} of trials")

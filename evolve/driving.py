@@ -78,8 +78,9 @@ class Driving:
                 return run(step.screen, [TrialKey(self._seed, TRAINING, n) for n in numbers])
             keys = [self._key(stage, trials.purpose, number) for number in trials.numbers]
             scores = run(stage, keys)
-            drills = () if trials.purpose == FINAL else step.drills
-            shortfall = sum(1 - run(drill.name, keys).fitness for drill in drills)
+            drilled = (scores.success <= step.drills_up_to) & (trials.purpose != FINAL)
+            drills = step.drills if drilled.any() else ()
+            shortfall = drilled * sum(1 - run(drill.name, keys).fitness for drill in drills)
             return scores._replace(fitness=scores.fitness - DRILL_WEIGHT * shortfall)
 
         return score
@@ -99,7 +100,8 @@ class Driving:
         sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
         retina = Embodiment.of(netlist).retina if netlist.robot else Retina()
         body = self._body.replace(retina=self._refined(retina, sizes, step))
-        outputs = OUTPUTS if STEERING in abilities or netlist.outputs == OUTPUTS else OUTPUTS[:1]
+        steers = STEERING in abilities or (netlist.robot and netlist.outputs == OUTPUTS)
+        outputs = OUTPUTS if steers else OUTPUTS[:1]
         first = self._pioneer(step)
         return embody(netlist, body, switches, outputs, first.tints, self._survey.against(first))
 

@@ -9,6 +9,7 @@ ends with a check of all stages so far. If that fails, growth rolls back and tak
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from controller.kernel import Floats, f32
 from evolve.checkpoint import Attempt, Genome, Growth, Status
@@ -36,7 +37,9 @@ class Grower:
         """Each state on the way to the end of the first `stage_count` stages."""
         while state.stages_done < stage_count and not state.out_of_neurons:
             steps_before = self.problem.steps
-            state = _Move(self, state).make()
+            # Idle BLAS threads would spin on the cores that run trials.
+            with threadpool_limits(1, "blas"):
+                state = _Move(self, state).make()
             state = state.replace(steps=state.steps + self.problem.steps - steps_before)
             yield state
 
@@ -66,6 +69,10 @@ class Grower:
 def _fits(genome: Genome, bench: Workbench) -> bool:
     usual = bench.encoding(len(genome)).create(1, np.random.default_rng(0), None)
     return {len(genes) for genes in genome} == {usual.shape[-1]}
+
+
+def _stored(genome: Floats) -> Genome:
+    return tuple(map(tuple, genome.tolist()))
 
 
 class _Move:
@@ -124,15 +131,21 @@ class _Move:
             return None
         netlist = state.netlist.replace(fixed=fixed[:-1], newest=fixed[-1] if fixed else None)
         bench = Workbench(self._problem, netlist, self._stages[-1], self._settings)
-        if not _fits(genome, bench) or len(genome) > self._settings.neurons_a_module:
+        size = max(len(genome), self._settings.first_neurons)
+        room = self._settings.max_neurons - len(netlist.neurons) - bench.gate_size
+        if size > min(self._settings.neurons_a_module, room) or not _fits(genome, bench):
             return None
-        encoding = bench.encoding(len(genome))
+        encoding = bench.encoding(size)
+        grown = encoding.create(1, self._stream(0), np.array(genome, f32))
         affected = [stage for stage in self._stages if stage not in state.unaffected]
-        draft = encoding.decode(np.array([genome], f32))
-        standing = assess(bench.scorer(encoding.template), affected, VERDICT_TRIALS, draft)
-        return state.replace(
-            netlist=netlist, draft=genome, module_size=len(genome), standing=standing
-        )
+        scorer = bench.scorer(encoding.template)
+        standing = assess(scorer, affected, VERDICT_TRIALS, encoding.decode(grown))
+        draft = _stored(grown[0])
+        return state.replace(netlist=netlist, draft=draft, module_size=size, standing=standing)
+
+    def _stream(self, generation: int) -> np.random.Generator:
+        key = [self._grower.seed, self._state.stages_done, self._state.searches, generation]
+        return np.random.default_rng(key)
 
     def _search(self, standing: Standing) -> Growth:
         state, settings = self._state, self._settings
@@ -144,8 +157,7 @@ class _Move:
         # A gate takes over, so its module may have to do worse before it does better.
         first_gated = self._bench.gate_size and not state.draft
         if first_gated or newly_met or gain > (0 if state.draft else settings.least_gain):
-            draft = tuple(map(tuple, found.genome.tolist()))
-            state = state.replace(draft=draft, standing=found.standing)
+            state = state.replace(draft=_stored(found.genome), standing=found.standing)
         # It is about to be frozen, so a full module goes on while it still gains.
         ripening = state.module_size == settings.neurons_a_module and gain > settings.least_gain
         return state.replace(module_size=state.module_size + (not ripening))
@@ -161,12 +173,7 @@ class _Move:
             settings = settings.replace(
                 optimiser=settings.thaw_optimiser, patience_generations=patience
             )
-
-        def stream(generation: int) -> np.random.Generator:
-            key = [self._grower.seed, state.stages_done, state.searches, generation]
-            return np.random.default_rng(key)
-
-        checks = search_module(encoding, scorer, stages, to_beat, settings, stream, smaller)
+        checks = search_module(encoding, scorer, stages, to_beat, settings, self._stream, smaller)
         for generation, champion in checks:
             status = Status(
                 stage=stages[-1],

@@ -11,7 +11,7 @@ from controller.kernel import Floats, f32
 
 RIDGE = 0.02  # beside the inputs' mean square
 SMALLEST = 1e-6
-PATTERNS_A_THING, MAIN_PATTERNS = 3, 8
+PATTERNS_A_THING, MAIN_PATTERNS = 3, 16
 QUIETEST_VARIANCE = 0.04
 SPREAD = f32(0.55)
 

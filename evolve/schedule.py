@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from controller.documents import BadInputError, Document, Versioned, describe_faults
 from evolve.encodings.catalogue import ENCODINGS
-from evolve.settings import Search
+from evolve.settings import Search, Share
 from robot.description import Robot, Switch
 from robot.recordings.labels import FLOOR
 from robot.retina import CHANNELS, Defocus, parse_size
@@ -70,9 +70,12 @@ class Step(Stage):
     defocus: Defocus = 0  # of the retina levels that it is the first to unlock
     # In this share of the trials that shape a module, the camera is blind. The module must then
     # heed the stage's switches too, which on a real robot are the surer sense.
-    blind_share: Annotated[float, Field(ge=0, le=1)] = 0
+    blind_share: Share = 0
     # Short, easier trials of the stage's skill. They add to fitness, and never to success.
     drills: tuple[Stage, ...] = ()
+    # Drills count only against a candidate whose success is at most this. A drill that merely
+    # gets a search started would otherwise hold it back.
+    drills_up_to: Share = 1
     screen: str | None = None  # the drill on which candidates are first sifted
     # The surface by which the stage is known. Its modules see that tint, and it opens their gate.
     cue: str | None = None

@@ -44,7 +44,7 @@ class Method(NamedTuple):
 RACE = (Heat(FIRST_GENERATION_FACTOR, 4, 0, SCREENING), Heat(1 / 4, 16, 4), Heat(1 / 8, 24, 8))
 METHODS = {
     "ga": Method(GeneticAlgorithm, RACE, 4),
-    "cma": Method(EvolutionStrategy, (Heat(1, 6, 2),), 10),  # it learns from the whole ranking
+    "cma": Method(EvolutionStrategy, (Heat(1, 6, 4),), 10),  # it learns from the whole ranking
 }
 
 

@@ -35,6 +35,7 @@ class Search(Document):
     optimiser: Literal["ga", "cma"] = "ga"
     # A neuron parameter's one value, or its lowest and highest, in place of the usual range.
     parameters: dict[str, float | str | tuple[float, float]] = Field(default_factory=dict)
+    tune_oscillator: bool = True  # or else only its effects evolve
     height_links: bool = False  # whether links may set the height of a neuron's pulses
     delay_ticks: Annotated[int, Field(ge=0, le=MAX_DELAY_TICKS)] = 0  # links may be this late
     reads: Literal["all", "recent"] = "all"  # of the frozen modules
@@ -77,7 +78,18 @@ class Search(Document):
             raise ValueError(f"height_links: type {self.neuron!r} has no height port")
         if self.first_neurons > self.neurons_a_module:
             raise ValueError("first_neurons: is more than neurons_a_module")
+        if self.encoding == "oscillating" and not self._holds_an_oscillator:
+            raise ValueError(
+                "encoding: oscillating needs abn neurons, no height_links or delay_ticks, and one "
+                "even number, 6 or more, as first_neurons and neurons_a_module"
+            )
         return self
+
+    @property
+    def _holds_an_oscillator(self) -> bool:
+        plain = self.neuron == "abn" and not (self.height_links or self.delay_ticks)
+        size = self.first_neurons
+        return plain and size == self.neurons_a_module and size >= 6 and size % 2 == 0
 
     @property
     def safe_mark(self) -> float:

@@ -1,12 +1,15 @@
 """CMA-ES, as ask and tell. It suits a module whose wiring is fixed and whose genes are smooth."""
 
+from collections import deque
+
 import numpy as np
 
 from controller.kernel import Floats, Integers, f32
 from evolve.encoding import Encoding, Genomes
 
 SAMPLES = 1024
-RESUMED_STEP = 0.6  # beside the step with which a module starts from nothing
+AVERAGED_GENERATIONS = 15
+RESUMED_STEP = 0.4  # beside the step with which a module starts from nothing
 
 
 class EvolutionStrategy:
@@ -31,17 +34,19 @@ class EvolutionStrategy:
         step = 1 if smaller is None else RESUMED_STEP
         self._cma = cma.CMAEvolutionStrategy(np.zeros(len(self._spreads)), step, options)
         self._points = self._cma.ask()
+        self._middles = deque([self._cma.mean.copy()], AVERAGED_GENERATIONS)
 
     @property
     def best(self) -> Floats:
-        """The middle of the search, which is usually better than any sample."""
-        return np.asarray(self._genomes(self._cma.mean[None])[0])
+        """The middle of the recent generations, in which the luck of their trials cancels."""
+        return np.asarray(self._genomes(np.mean(self._middles, axis=0)[None])[0])
 
     def ask(self) -> Genomes:
         return self._genomes(np.array(self._points))
 
     def tell(self, ranking: Integers, rng: np.random.Generator) -> None:
         self._cma.tell(self._points, np.argsort(ranking).astype(float).tolist())
+        self._middles.append(self._cma.mean.copy())
         self._points = self._cma.ask()
 
     def _genomes(self, points: Floats) -> Genomes:

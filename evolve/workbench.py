@@ -50,7 +50,7 @@ class Workbench:
         return self._problem.scorer(self.unlocked.netlist.with_module(module))
 
     def unaffected(self, earlier: Sequence[str]) -> tuple[str, ...]:
-        """The stages that would not suffer if the robot drove on blindly whenever the gate opened."""
+        """The stages that would not suffer if the open gate drove the robot blindly on."""
         if not self._cue:
             return ()
         netlist = self.unlocked.netlist

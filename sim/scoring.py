@@ -18,7 +18,7 @@ MARGIN_SHARE = 0.4
 SAFE_MARGIN_M, SPARE_CELLS_SHARE = 0.06, 0.7
 # On the way to a goal, a wrong move costs little more than stopping, or nothing would dare to move.
 WRONG_MOVE_KEEPS = 0.9
-RIGHT_SHARE, WAY_SHARE, SPEED_SHARE = 0.6, 0.3, 0.1  # of an episode's progress
+RIGHT_SHARE = 2 / 3  # of an episode's progress; the rest is for how far its runs get
 SHORTEST_WEAR_S = 20.0  # a few early starts in a short run are no rate
 
 
@@ -159,8 +159,7 @@ class Rules:
 def _episode(episode: Record) -> tuple[Floats, Floats]:
     """Success and progress."""
     right = episode["right_runs"] / episode["counted_runs"]
-    effort = WAY_SHARE * episode["ways"] + SPEED_SHARE * episode["time_spared"]
-    return right, RIGHT_SHARE * right + effort / episode["runs"]
+    return right, RIGHT_SHARE * right + (1 - RIGHT_SHARE) * episode["ways"] / episode["runs"]
 
 
 def _achievement(goal: Record) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from evolve.encoding import Encoding
 from evolve.encodings.direct import DirectEncoding
 from evolve.encodings.mirrored import MirroredEncoding
+from evolve.encodings.oscillating import oscillating
 from evolve.encodings.wired import RULES, WiredEncoding
 from evolve.problem import Unlocked
 from evolve.settings import Search
@@ -13,5 +14,6 @@ from evolve.settings import Search
 ENCODINGS: dict[str, Callable[[Unlocked, str, str, int, Search], Encoding]] = {
     "direct": DirectEncoding,
     "mirrored": MirroredEncoding,
+    "oscillating": oscillating,
     **dict.fromkeys(RULES, WiredEncoding),
 }

@@ -24,7 +24,7 @@ from evolve.settings import Search
 
 FIELDS_A_NEURON = 4
 MAX_WEIGHT = 10
-SLOW_UPDATES = 50  # a slower neuron has its links from switches and neurons scaled up to match
+SLOW_UPDATES = 50
 PATTERN_ODDS = 3.0  # of drawing a new link, beside a lone input's
 # Typical sizes of what is new.
 NEW_LINK, NEW_OUTPUT, NEW_FIELD = 5.0, 1.2, 3.0
@@ -60,6 +60,11 @@ def _link_kinds(settings: Search) -> list[LinkKind]:
     return [LinkKind("input", 0, 1), *delayed, *lowering]
 
 
+def slowness_gain(time_constant: ArrayLike) -> Floats:
+    """A slow neuron has its links from switches and neurons scaled up to match."""
+    return np.asarray(np.sqrt(np.maximum(np.divide(time_constant, SLOW_UPDATES), 1)), f32)
+
+
 def unit_names(module: str, size: int) -> list[str]:
     return [f"{module}.{number}" for number in range(1, size + 1)]
 
@@ -81,7 +86,8 @@ class DirectEncoding:
         lone = [n for n in netlist.inputs if n not in {*self._sight.pixels, *unlocked.hidden}]
         kinds = _link_kinds(settings)
         self._has_timers = unlocked.cue is not None  # only a gate gives them a moment to count from
-        self._kind_count = len(kinds)
+        self._kind_count, first_lone = len(kinds), len(self._sight.patterns)
+        self.lone_links = slice(first_lone, first_lone + len(lone) * len(kinds))
         # However large the frozen part grows, it draws no more than its share of new links.
         odds = [1.0] * len(lone) + [1.5 / max(len(frozen), 3)] * len(frozen) + [0.5] * size
         odds = [PATTERN_ODDS] * len(self._sight.patterns) + [
@@ -166,7 +172,7 @@ class DirectEncoding:
                 centred = values[..., index] - pixels @ self._sight.usual_view
                 values[..., index] = centred.clip(parameter.low, parameter.high)
             if parameter.name == "time_constant":
-                links = links * np.sqrt(np.maximum(values[..., index, None] / SLOW_UPDATES, 1))
+                links = links * slowness_gain(values[..., index, None])
         links = np.where(self._lowering, -np.abs(links) / NEW_LINK, links)
         weights = np.concatenate([pixels, links, genes.outputs], axis=-1)
         # Three decimals keep the Netlist readable.

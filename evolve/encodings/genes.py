@@ -41,9 +41,13 @@ def parameter_value(parameter: Parameter, gene: Floats | f32) -> Floats:
     return np.asarray(np.round(value) if parameter.whole else value, f32).clip(low, high)
 
 
-def starting_genes(parameter: Parameter) -> NDArray[np.float64]:
+def parameter_gene(parameter: Parameter, value: float) -> float:
+    """The inverse of `parameter_value`."""
+    values = np.array([*(parameter.usual or (parameter.low, parameter.high)), value], float)
+    low, high, own = np.log(values) if parameter.logarithmic else values
+    return float((own - low) / (high - low))
+
+
+def starting_genes(parameter: Parameter) -> list[float]:
     """The lowest and highest gene of a new neuron."""
-    ends = parameter.usual or (parameter.low, parameter.high)
-    values = np.array([*ends, *(parameter.start or ends)], float)
-    low, high, *start = np.log(values) if parameter.logarithmic else values
-    return np.asarray((np.array(start) - low) / (high - low))
+    return [parameter_gene(parameter, end) for end in parameter.start or ()] or [0, 1]

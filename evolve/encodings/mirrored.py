@@ -16,6 +16,7 @@ from evolve.settings import Search
 
 # What a gene of one comes to. Parameters are shares of their range.
 PARAMETER_UNIT, OUTPUT_UNIT, LINK_UNIT = 0.12, 0.6, 2.0
+RESUMED_STEP = 0.3
 FIRST_TIME_CONSTANTS = (0.1, 0.35, 0.6, 0.85)  # of the pairs in turn
 
 
@@ -28,9 +29,9 @@ class MirroredEncoding:
         self._direct, self._size = DirectEncoding(unlocked, name, stage, size, settings), size
         self.template = self._direct.template
         blank = self._direct.split(self._direct.blank(1))
-        self._free = np.zeros(self._direct.blank(1).shape, bool)
-        free = self._direct.split(self._free)
-        free.parameters[:, ::2] = free.outputs[:, ::2] = free.links[:, ::2] = True
+        self._steps = self._direct.blank(1)  # of each gene's mutations
+        steps = self._direct.split(self._steps)
+        steps.parameters[:, ::2] = steps.outputs[:, ::2] = steps.links[:, ::2] = 1
         self._middle = np.full(blank.parameters.shape, 0.5, f32)
         for column, parameter in enumerate(self._direct.evolved):
             if parameter.name == "time_constant":
@@ -38,19 +39,16 @@ class MirroredEncoding:
         self._mirror_sources, self._mirror_signs = self._reflection(unlocked)
 
     def create(self, count: int, rng: np.random.Generator, smaller: Floats | None) -> Genomes:
-        genomes = self._direct.blank(count)
-        if smaller is not None:
-            genomes[:, : len(smaller), : smaller.shape[1]] = smaller
-        genomes[1:] = self.vary(
-            genomes[1:], np.full(count - 1, 1 if smaller is None else 0.3, f32), rng
-        )
+        genomes = self._start(smaller).repeat(count, axis=0)
+        step_sizes = np.full(count - 1, 1 if smaller is None else RESUMED_STEP, f32)
+        genomes[1:] = self.vary(genomes[1:], step_sizes, rng)
         return genomes
 
     def cross(self, mothers: Genomes, fathers: Genomes, rng: np.random.Generator) -> Genomes:
         return (mothers + fathers) / 2
 
     def vary(self, genomes: Genomes, step_sizes: Floats, rng: np.random.Generator) -> Genomes:
-        steps = step_sizes[:, None, None] * self._free
+        steps = step_sizes[:, None, None] * self._steps
         return np.asarray(genomes + steps * rng.standard_normal(genomes.shape, f32))
 
     def parts(self, genome: Floats) -> NDArray[np.bool_]:
@@ -65,6 +63,12 @@ class MirroredEncoding:
         candidates = self._direct.decode(scaled)
         weights = self._mirror_signs * candidates.weights[:, self._mirror_sources]
         return Candidates(self.template, candidates.parameters, weights)
+
+    def _start(self, smaller: Floats | None) -> Genomes:
+        genome = self._direct.blank(1)
+        if smaller is not None:
+            genome[:, : len(smaller), : smaller.shape[1]] = smaller
+        return genome
 
     def _scale(self, own: Genes, genes: Genes) -> None:
         genes.parameters[:] = (self._middle + PARAMETER_UNIT * own.parameters).clip(0, 1)
@@ -82,7 +86,7 @@ class MirroredEncoding:
         sources, signs = np.arange(len(links)), np.ones(len(links), f32)
         for number, link in enumerate(links):
             if link.target in twins or (link.source in twins and link.target not in names):
-                ends = (other.get(end, end) for end in (link.source, link.target))
-                sources[number] = places.get((*ends, link.port, link.delay_ticks), number)
+                source, target = (other.get(end, end) for end in (link.source, link.target))
+                sources[number] = places.get((source, target, link.port, link.delay_ticks), number)
                 signs[number] = -1 if link.target in unlocked.reversed_outputs else 1
         return sources, signs

@@ -121,7 +121,8 @@ class Teaching:
     def _make_offer(self, staged: Floats) -> tuple[Cue, Floats, Floats]:
         views, wishes, shown, ignored = _joined(self._replays(self._pixels))
         seen = shown & (views.sum(axis=1) > IN_VIEW_PIXELS)
-        weights, bias = fit_cue(views[seen], np.concatenate([views[ignored], staged]))
+        others = np.concatenate([views[ignored], staged])
+        weights, bias = fit_cue(views[seen], others, len(self._pixels))
         cue = Cue({n: w for n, w in zip(self._pixels, weights.tolist(), strict=True) if w}, bias)
         moves = wishes[seen] @ np.array([[1, 1, -1], [1, -1, 1]])  # drive, right, left
         return cue, views[seen], fit_patterns(views[seen], moves, np.ones(len(moves)))

@@ -10,7 +10,7 @@ from sim.kernels.measures import first_of
 EPISODE = np.dtype(
     per_lane("lit_arm", "changed_run", "run", "due")
     + per_lane("ticks", "chosen_arm", "lingered", "way", "noted_way")
-    + per_lane("right_runs", "counted_runs", "ways", "time_spared")
+    + per_lane("right_runs", "counted_runs", "ways")
     + [(name, f32) for name in ("runs", "run_ticks", "linger_ticks", "entry_depth", "counts_first")]
     + [("group", np.int32), ("frames_a_tick", np.float64)]
 )
@@ -50,8 +50,6 @@ def _end_run(episode: Record, verdict: Record, arena: Arena, lane: int) -> None:
     if (run > ZERO or episode.counts_first > ZERO) and run != episode.changed_run[lane]:
         episode.right_runs[lane] += f32(episode.chosen_arm[lane] == episode.lit_arm[lane])
     episode.ways[lane] += episode.way[lane]
-    if episode.lingered[lane] > ZERO:
-        episode.time_spared[lane] += max(ONE - episode.ticks[lane] / episode.run_ticks, ZERO)
     episode.ticks[lane] = episode.chosen_arm[lane] = episode.lingered[lane] = ZERO
     episode.way[lane] = episode.noted_way[lane] = verdict.idle_ticks[lane] = ZERO
     episode.run[lane] = run + ONE

@@ -6,10 +6,10 @@ from controller.engine import run_network
 from controller.plan import make_plan
 from deploy.preflight import fit_robot
 from evolve.custom.problem import CustomProblem
-from evolve.schedule import BUILT_IN
 from evolve.settings import Search
 from evolve.workbench import Workbench
 from robot.embodiment import read_netlist
+from tests.evolve.tiny import write_default_schedule
 from tests.manual import ROOT
 
 BACKBONE = ROOT / "examples" / "backbone.json"
@@ -20,8 +20,7 @@ def test_growth_gives_the_backbone_a_skill_that_it_lacks_and_leaves_it_whole(tmp
     assert min(before["shadow"].success, before["walls"].success) > 0.9
     assert before["obstacles"].success < 0.1
     schedule, run = tmp_path / "brief.toml", tmp_path / "run"
-    brief = "\n[search]\nmax_generations = 4\npopulation = 48\n"
-    schedule.write_text((BUILT_IN / "default.toml").read_text().split("\n[search]")[0] + brief)
+    write_default_schedule(schedule, max_generations=4, population=48)
     after = trike.evolve(
         out=run, schedule=schedule, start_from=BACKBONE, after="walls", until="obstacles"
     ).results

@@ -116,7 +116,6 @@ def test_new_recordings_add_to_the_netlists_looks_if_the_camera_was_set_alike(tm
         ((GO, ROAM, FIND), [], "must begin with go, find"),
         ((GO, FIND, ROAM), ["--after", "roam"], "'roam' is not among the stages"),
         ((GO, FIND, ROAM), ["--until", "find"], "has already been through find"),
-        ((GO.replace(', "steering"', ""), FIND, ROAM), [], "uses 'turn', which the schedule has"),
         (('[imitate]\nretina = "2x2"',), [], "not for imitation"),
         ((GO, FIND, ROAM), ["--robot", "examples/wide-robot.toml"], "is not the robot in"),
     ],
@@ -124,12 +123,8 @@ def test_new_recordings_add_to_the_netlists_looks_if_the_camera_was_set_alike(tm
 def test_what_does_not_fit_is_refused_with_the_cause(
     first, tmp_path, monkeypatch, request, stages, options, cause
 ):
-    def steer(content):
-        neuron = content["newest"]["neurons"][0]["id"]
-        content["newest"]["connections"].append({"source": neuron, "target": "turn", "weight": 1})
-
     monkeypatch.chdir(request.config.rootpath)
-    source = altered(first / "netlist.json", tmp_path / "old.json", steer)
+    source = first / "netlist.json"
     schedule, out = write_schedule(tmp_path / "other.toml", *stages), tmp_path / "run"
     assert cause in refusal("--from", source, "--schedule", schedule, "--out", out, *options)
     assert not list(out.iterdir())

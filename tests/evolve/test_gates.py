@@ -58,12 +58,9 @@ def test_a_gated_module_times_its_moves_from_the_cue_and_not_from_switching_on()
 
 def test_a_later_gate_overrides_an_earlier_one():
     first = gated()
-    module = first.decode(first.create(64, np.random.default_rng(2), None)).module(63)
-    both_seen = [[1, 1]] * 20
-    netlist = OLD.with_module(module)
-    assert answers(first, both_seen, genomes=first.create(64, np.random.default_rng(2), None))[
-        -1, 63
-    ]
+    genomes, both_seen = first.create(64, np.random.default_rng(2), None), [[1, 1]] * 20
+    loudest = np.abs(answers(first, both_seen, genomes=genomes))[3:].min(axis=0).argmax()
+    netlist = OLD.with_module(first.decode(genomes).module(loudest))
     on_top = answers(gated(netlist, "top", sign="other"), both_seen, netlist)
     alone = answers(gated(OLD, "top", sign="other"), both_seen)
     np.testing.assert_array_equal(on_top[3:], alone[3:])

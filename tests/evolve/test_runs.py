@@ -12,13 +12,14 @@ from controller.trace import follows_trace
 from evolve.job import Job
 from evolve.problem import FINAL, TRAINING, Trials
 from evolve.run import final_results, run_job
-from evolve.schedule import BUILT_IN, opposed_surfaces, read_schedule
+from evolve.schedule import opposed_surfaces, read_schedule
 from evolve.settings import Search
 from robot.description import Board, Camera, Inputs, Robot
 from robot.embodiment import read_netlist
 from robot.recordings import open_recording
 from sim.simulator import Entrant
 from sim.trial import TrialKey
+from tests.evolve.tiny import write_default_schedule
 from trike import jobs, stand_in
 
 TEN_STAGES = read_schedule("default")
@@ -36,8 +37,8 @@ def test_any_number_of_threads_gives_the_same_netlist(tmp_path):
 
 def test_a_killed_run_resumes_to_the_same_netlist(tmp_path):
     schedule = tmp_path / "small.toml"
-    search = "\n[search]\npopulation = 32\nmax_generations = 16\npatience_generations = 4\n"
-    schedule.write_text((BUILT_IN / "default.toml").read_text() + search + "pass_mark = 0\n")
+    search = {"population": 32, "max_generations": 16, "patience_generations": 4, "pass_mark": 0}
+    write_default_schedule(schedule, **search)
     evolve = [sys.executable, "-m", "trike", "evolve", "--until", "light", "--json", "--out"]
     first = ["--schedule", schedule, "--seed", "3"]
     whole = subprocess.run([*evolve, tmp_path / "whole", *first], capture_output=True, check=True)

@@ -2,8 +2,10 @@
 
 import json
 
+import tomlkit
 from typer.testing import CliRunner
 
+from evolve.schedule import BUILT_IN
 from trike.cli import app
 
 SEARCH = """
@@ -60,3 +62,9 @@ def refusal(*arguments):
 
 def files_in(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.json")}
+
+
+def write_default_schedule(path, **search):
+    schedule = tomlkit.parse((BUILT_IN / "default.toml").read_text())
+    schedule["search"].update({"attempts": 1} | search)
+    path.write_text(tomlkit.dumps(schedule))
