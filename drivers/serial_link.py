@@ -39,8 +39,6 @@ class SerialLink(Protocol):
     def read(self) -> bytes:
         """Whatever has arrived, without waiting."""
 
-    def set_baud(self, baud: int) -> None: ...
-
     def close(self) -> None: ...
 
 
@@ -132,10 +130,6 @@ class SerialPort:
             # Some URLs give a byte a call.
             pieces = iter(lambda: self._port.read(_READ_BYTES), b"")
             return b"".join(islice(pieces, _READ_BYTES))
-
-    def set_baud(self, baud: int) -> None:
-        with self._noticing_loss():
-            self._port.baudrate = self.baud = baud
 
     def close(self) -> None:
         with suppress(*_PORT_ERRORS):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -58,6 +59,14 @@ class Driving:
         slowness = Scale.of(robot.body).time
         return dataclasses.replace(unlocked, slowness=slowness, palette=tuple(palette), **offer)
 
+    def bare_netlist(self, stage: str) -> Netlist:
+        """No modules and no tints, but every ability up to `stage`: of a palette, the dearest."""
+        netlist, robot = Netlist(inputs=(), outputs=()), self._body.description
+        for step in self._steps[: self.stages.index(stage) + 1]:
+            abilities = [*step.abilities(robot), *itertools.chain(*step.choices(robot)[-1:])]
+            netlist = self._with(netlist, abilities, step.replace(cue=None)).netlist
+        return netlist
+
     def scorer(self, netlist: Netlist) -> Scorer:
         whole, simulator = Entrant(netlist), self.simulator
         lightened = functools.cache(lambda stage: Entrant(self._lightened(netlist, stage)))
@@ -69,7 +78,9 @@ class Driving:
             def run(name: str, keys: list[TrialKey]) -> Scores:
                 outcome = simulator.run(entrant, name, keys, candidates, give_up=searching)
                 success = simulator.success(outcome, name, keys)
-                return Scores(_fitness(outcome), success, int(simulator.counted(name, keys).sum()))
+                return Scores(
+                    fitness_of(outcome), success, int(simulator.counted(name, keys).sum())
+                )
 
             if trials.purpose == SCREENING and step.screen:
                 numbers = [
@@ -152,7 +163,7 @@ class Driving:
         return TrialKey(self._seed, TRAINING if purpose == SCREENING else purpose, number, blind)
 
 
-def _fitness(outcome: Outcome) -> NDArray[np.float64]:
+def fitness_of(outcome: Outcome) -> NDArray[np.float64]:
     cycles = outcome.cycles_per_minute
     wear = sum(cost * np.maximum(cycles - free, 0) for free, cost in WEAR_COSTS.items())
     fitness = SUCCESS_SHARE * outcome.success + (1 - SUCCESS_SHARE) * outcome.progress

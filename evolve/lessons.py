@@ -1,15 +1,15 @@
 """Recorded frames that carry a target, split into a part to learn from and a part to score on."""
 
-import base64
 from collections.abc import Sequence
 from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PlainSerializer, PlainValidator, model_validator
+from pydantic import model_validator
 
 from controller.documents import BadInputError, Document
 from evolve.schedule import Imitate
+from robot.byte_arrays import AS_BASE64, items_of
 from robot.recordings import Frame, Recording, Skipped, load_frames
 from robot.recordings.labels import FLOOR, surface_name
 from robot.retina import parse_size
@@ -25,20 +25,7 @@ LABEL_ACTIONS = {name: name for name in ACTIONS} | {
 LEARNED_SHARE = 0.7
 MAX_PIXEL_BYTES = 40 * 2**20
 
-
-def _from_base64(value: object) -> NDArray[np.uint8]:
-    if isinstance(value, str):
-        return np.frombuffer(base64.b64decode(value, validate=True), np.uint8)
-    if not isinstance(value, np.ndarray):
-        raise ValueError("must be base64")
-    return value.ravel()
-
-
-Bytes = Annotated[
-    NDArray[np.uint8],
-    PlainValidator(_from_base64),
-    PlainSerializer(lambda array: base64.b64encode(array.tobytes()).decode()),
-]
+Bytes = Annotated[NDArray[np.uint8], items_of(), AS_BASE64]
 
 
 class Lesson(Document):

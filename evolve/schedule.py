@@ -13,8 +13,9 @@ from controller.documents import BadInputError, Document, Versioned, describe_fa
 from evolve.encodings.catalogue import ENCODINGS
 from evolve.settings import Search, Share
 from robot.description import Robot, Switch
+from robot.eye import CHANNELS
 from robot.recordings.labels import FLOOR
-from robot.retina import CHANNELS, Defocus, parse_size
+from robot.retina import Defocus, parse_size
 from sim.placing import draw_layout
 from sim.stage import Stage
 

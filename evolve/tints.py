@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from controller.kernel import Floats
-from robot.retina import PLANES_A_TINT, Tint
+from robot.eye import PLANES_A_TINT
+from robot.retina import Tint
 
 Doubles: TypeAlias = NDArray[np.float64]
 

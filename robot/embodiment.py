@@ -13,8 +13,9 @@ from controller.engine import think
 from controller.kernel import Floats, new_rows
 from controller.netlist import Netlist
 from robot.description import SWITCHES, Robot
+from robot.eye import see, show
 from robot.handover import Mind
-from robot.retina import Retina, see, show
+from robot.retina import Retina
 from robot.steering import OUTPUTS, steer
 
 

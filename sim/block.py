@@ -18,7 +18,7 @@ from controller.kernel import (
     new_rows,
 )
 from robot.description import Robot
-from robot.retina import COLOUR, Eye
+from robot.eye import COLOUR, Eye
 from robot.switching import new_switchgear
 from sim.kernels import arena
 from sim.kernels.appearance import Wardrobe

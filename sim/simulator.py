@@ -14,7 +14,7 @@ from controller.netlist import Netlist
 from controller.plan import make_plan
 from robot.description import SWITCHES, Robot
 from robot.embodiment import Embodiment
-from robot.retina import UNREAD
+from robot.eye import UNREAD
 from sim.block import Block, Course, fill_lanes
 from sim.crew import Crew
 from sim.kernels.loop import drive

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from controller.kernel import LANES, Floats, f32, new_rows
 from robot.description import SWITCHES
-from robot.retina import UNREAD, Eye
+from robot.eye import UNREAD, Eye
 from sim.block import Block, Course
 from sim.kernels.loop import act, sense
 from sim.looks.palette import Palette

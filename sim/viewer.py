@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from controller.kernel import LANES, Floats, f32, new_records
-from robot.retina import COLOUR
+from robot.eye import COLOUR
 from sim.block import Block, Course
 from sim.kernels.camera import photograph
 from sim.kernels.motion import move

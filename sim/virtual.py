@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from controller.kernel import LANES, f32, new_record, new_records
 from robot.bench import Plant
 from robot.description import SWITCHES, Switch
+from robot.eye import COLOUR
 from robot.recordings.labels import FLOOR
-from robot.retina import COLOUR
 from sim.block import Block, Course
 from sim.kernels.camera import photograph
 from sim.kernels.motion import move

@@ -129,9 +129,6 @@ class SimulatedSerial:
     def read(self) -> bytes:
         return self._live_cable().host_read()
 
-    def set_baud(self, baud: int) -> None:
-        self._live_cable().host_baud = self.baud = baud
-
     def close(self) -> None:
         self._is_plugged = lambda: False
 

@@ -21,7 +21,7 @@ from controller.kernel import (
     kernel,
     part,
 )
-from robot.retina import add_colour
+from robot.eye import add_colour
 from sim.kernels.appearance import Wardrobe, change_samples, drift, expose
 from sim.kernels.arena import BAND, CARD, COS, DARK, INVISIBLE, LINE, PATCH, POST, SIN, Arena, X, Y
 from sim.kernels.cards import paint_card, sight_card
@@ -71,35 +71,34 @@ def _sight_wall(seen: Record, wall: Record, eye: Record) -> None:
 
 @part
 def _sight_band(seen: Record, band: Record, eye: Record) -> None:
-    """(ahead, right) is its normal, and c one over the apex's depth in it."""
+    """(ahead, right) is its normal."""
     for lane in range(LANES):
         normal_x, normal_y = band.normal_x[lane], band.normal_y[lane]
         seen.ahead[lane], seen.right[lane] = ahead_and_right(eye, lane, normal_x, normal_y)
         depth = (eye.x[lane] - band.x[lane]) * normal_x + (eye.y[lane] - band.y[lane]) * normal_y
-        seen.c[lane] = ONE / (depth + TINY)
+        seen.inverse_depth[lane] = ONE / (depth + TINY)
 
 
 @part
 def _sight_circle(seen: Record, circle: Record, eye: Record) -> None:
-    """a and b are the slopes of its tangents, and c the nearness of its front."""
     for lane in range(LANES):
         ahead, right = locate(eye, lane, circle.x[lane], circle.y[lane])
         radius = circle.radius[lane]
         tangent = np.sqrt(max(ahead * ahead + right * right - radius * radius, TINY))
         to_slope = ONE / max(ahead * ahead - radius * radius, TINY)
         seen.ahead[lane], seen.right[lane] = ahead, right
-        seen.a[lane] = (ahead * right - radius * tangent) * to_slope
-        seen.b[lane] = (ahead * right + radius * tangent) * to_slope
+        seen.left_slope[lane] = (ahead * right - radius * tangent) * to_slope
+        seen.right_slope[lane] = (ahead * right + radius * tangent) * to_slope
         nearness = tangent / (ahead * max(tangent - f32(0.7) * radius, TINY))
-        seen.c[lane] = nearness if ahead > radius else ZERO
+        seen.nearness[lane] = nearness if ahead > radius else ZERO
 
 
 @part
 def _span_band(span: Record, lens: Record, seen: Record) -> None:
     for lane in range(LANES):
         rate = seen.ahead[lane] + span.slope[lane] * seen.right[lane]
-        edge = clamp(-rate * seen.c[lane], ZERO, NEAREST)
-        inside = seen.c[lane] > ZERO
+        edge = clamp(-rate * seen.inverse_depth[lane], ZERO, NEAREST)
+        inside = seen.inverse_depth[lane] > ZERO
         span.top[lane] = row_of(lens, lane, edge if inside else ZERO, ZERO)
         span.bottom[lane] = row_of(lens, lane, NEAREST if inside else edge, ZERO)
         span.share[lane] = ONE
@@ -125,8 +124,8 @@ def _span_patch(span: Record, lens: Record, seen: Record, patch: Record) -> None
 def _meet_wall(span: Record, seen: Record, wall: Record) -> None:
     for lane in range(LANES):
         start_side = seen.ahead[lane] * span.slope[lane] - seen.right[lane]
-        end_side = seen.a[lane] * span.slope[lane] - seen.b[lane]
-        nearness = (start_side - end_side) * seen.c[lane]
+        end_side = seen.end_ahead[lane] * span.slope[lane] - seen.end_right[lane]
+        nearness = (start_side - end_side) * seen.inverse_cross[lane]
         nearness = nearness if start_side * end_side <= ZERO else ZERO
         # Blended, because a choice between two loads does not vectorise.
         nearer = f32(nearness > span.nearness[lane])
@@ -139,7 +138,7 @@ def _shade_wall(span: Record, lighting: Record, band: Record) -> None:
     """Whatever casts a shadow across the floor may cast it on the wall too."""
     for lane in range(LANES):
         rate = band.ahead[lane] + span.slope[lane] * band.right[lane]
-        in_band = span.nearness[lane] / band.c[lane] + rate > ZERO
+        in_band = span.nearness[lane] / band.inverse_depth[lane] + rate > ZERO
         span.share[lane] = lighting.wall_shade[lane] * f32(in_band)
 
 
@@ -150,9 +149,9 @@ def _meet_post(camera: Camera, index: int, post: Record, colour: Record, column_
     half_width, to_share = f32(1 / column_count), f32(column_count / 2)
     for lane in range(LANES):
         slope, edge = span.slope[lane], camera.lens.edge_slope[lane]
-        start = max(seen.a[lane], slope - half_width * edge)
-        share = (min(seen.b[lane], slope + half_width * edge) - start) * to_share / edge
-        nearness = seen.c[lane]
+        start = max(seen.left_slope[lane], slope - half_width * edge)
+        share = (min(seen.right_slope[lane], slope + half_width * edge) - start) * to_share / edge
+        nearness = seen.nearness[lane]
         fills_more = share * nearness > span.share[lane] * span.nearness[lane]
         if fills_more & (nearness > max(span.wall_nearness[lane], span.card_nearness[lane])):
             span.share[lane], span.nearness[lane] = share, nearness

@@ -66,14 +66,16 @@ def _depth_inside(seen: Record, side: int, lane: int, column: f32, row: f32) -> 
 @part
 def _span_card(span: Record, seen: Record, card: Record, lens: Record, at: f32, rows: f32) -> None:
     for lane in range(LANES):
-        ahead, end_ahead = seen.ahead[lane], seen.a[lane]
-        crossing = (ahead - end_ahead) * span.slope[lane] - (seen.right[lane] - seen.b[lane])
+        ahead, end_ahead = seen.ahead[lane], seen.end_ahead[lane]
+        crossing = (ahead - end_ahead) * span.slope[lane] - (
+            seen.right[lane] - seen.end_right[lane]
+        )
         far = ONE / max(ahead, end_ahead, ONE / NEAREST)
         near = ONE / max(min(ahead, end_ahead), ONE / NEAREST)
-        span.nearness[lane] = clamp(crossing * seen.c[lane], far, near)
+        span.nearness[lane] = clamp(crossing * seen.inverse_cross[lane], far, near)
         span.height[lane] = card.height[lane]
         # Behind the camera the sides' signs flip, and what is above a triangle seems inside it.
-        span.share[lane] = f32(crossing * seen.c[lane] > ZERO)
+        span.share[lane] = f32(crossing * seen.inverse_cross[lane] > ZERO)
     span_upright(span, lens)
     for lane in range(LANES):
         top, bottom = max(span.top[lane], ZERO) * rows, min(span.bottom[lane], ONE) * rows

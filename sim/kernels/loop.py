@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from controller.engine import Network, think
 from controller.kernel import LANES, ZERO, Floats, Integers, Record, Records, f32, kernel, part
-from robot.retina import Eye, see
+from robot.eye import Eye, see
 from robot.steering import steer
 from robot.switching import LONG_AGO_TICKS, switch
 from sim.kernels.arena import COS, SIN, Arena, X, Y

@@ -13,8 +13,14 @@ from controller.kernel import LANES, ONE, TINY, ZERO, Record, clamp, f32, part, 
 LENS = np.dtype(
     per_lane("yaw_cos", "yaw_sin", "apex_behind", "height", "horizon", "row_scale", "edge_slope")
 )
-# A wall or a thing as seen from the apex. `a`, `b` and `c` depend on its shape.
-SIGHTING = np.dtype(per_lane("ahead", "right", "a", "b", "c") + per_lane("sides", shape=(2, 3)))
+# A wall or a thing as seen from the apex.
+SIGHTING = np.dtype(
+    per_lane("ahead", "right")
+    + per_lane("end_ahead", "end_right", "inverse_cross")  # of a wall's or a card's two ends
+    + per_lane("left_slope", "right_slope", "nearness")  # of a circle's tangents and front
+    + per_lane("inverse_depth")  # of the apex in a band
+    + per_lane("sides", shape=(2, 3))
+)
 SCRATCH = np.dtype(
     per_lane("x", "y", "cos", "sin", "slope", "top", "bottom", "share")
     + per_lane("nearness", "height", "wall_nearness", "card_nearness")
@@ -34,10 +40,9 @@ def locate(eye: Record, lane: int, x: f32, y: f32) -> tuple[f32, f32]:
 
 @part
 def sight_ends(seen: Record, lane: int, start: tuple[f32, f32], end: tuple[f32, f32]) -> None:
-    """Of a wall or card. (a, b) is its other end, and c one over the cross product of its ends."""
     seen.ahead[lane], seen.right[lane] = start
-    seen.a[lane], seen.b[lane] = end
-    seen.c[lane] = ONE / (start[0] * end[1] - start[1] * end[0] + TINY)
+    seen.end_ahead[lane], seen.end_right[lane] = end
+    seen.inverse_cross[lane] = ONE / (start[0] * end[1] - start[1] * end[0] + TINY)
 
 
 @part

@@ -1,32 +1,19 @@
 """Looks: real samples of the empty arena and of each surface, small enough to travel."""
 
-import base64
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PlainSerializer, PlainValidator
+from pydantic import Field
 
 from controller.documents import Document
+from robot.byte_arrays import AS_BASE64, items_of
 
 COLUMNS, ROWS = 16, 12
 MAX_SAMPLES = 64
 
-
-def _samples(*shape: int) -> PlainValidator:
-    def validate(value: object) -> NDArray[np.uint8]:
-        if isinstance(value, str):
-            value = np.frombuffer(base64.b64decode(value, validate=True), np.uint8)
-        if not isinstance(value, np.ndarray) or value.dtype != np.uint8 or not value.size:
-            raise ValueError("must hold at least one sample of 8-bit RGB")
-        return value.reshape(-1, *shape)
-
-    return PlainValidator(validate)
-
-
-_AS_BASE64 = PlainSerializer(lambda samples: base64.b64encode(samples.tobytes()).decode())
-Frames = Annotated[NDArray[np.uint8], _samples(ROWS, COLUMNS, 3), _AS_BASE64]
-Strips = Annotated[NDArray[np.uint8], _samples(COLUMNS, 3), _AS_BASE64]
+Frames = Annotated[NDArray[np.uint8], items_of(ROWS, COLUMNS, 3), AS_BASE64]
+Strips = Annotated[NDArray[np.uint8], items_of(COLUMNS, 3), AS_BASE64]
 
 
 class Looks(Document):

@@ -7,9 +7,9 @@ import numpy as np
 
 from controller.kernel import LANES, f32, new_record, new_records
 from robot.description import Robot
+from robot.eye import COLOUR
 from robot.recordings.labels import FLOOR
 from robot.recordings.log import Image
-from robot.retina import COLOUR
 from sim.block import Block
 from sim.kernels.camera import photograph
 from sim.kernels.senses import MOMENT, feel

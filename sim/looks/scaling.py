@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from robot.retina import CHANNELS, Level, Retina
+from robot.eye import CHANNELS
+from robot.retina import Level, Retina
 from sim.looks.builtin import fill_in
 from sim.looks.looks import ROWS, Looks
 

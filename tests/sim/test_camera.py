@@ -10,7 +10,7 @@ import pytest
 
 from controller.kernel import LANES, f32, new_record, new_records
 from robot.description import Camera
-from robot.retina import COLOUR
+from robot.eye import COLOUR
 from sim.block import Block
 from sim.kernels.camera import photograph
 from sim.kernels.senses import MOMENT, feel

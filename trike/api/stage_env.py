@@ -10,20 +10,19 @@ from numpy.typing import NDArray
 
 from controller.documents import BadInputError
 from controller.kernel import Floats, f32
-from evolve.driving import _fitness
+from evolve.driving import Driving, fitness_of
 from evolve.job import Job
 from evolve.problem import FINAL, TRAINING
 from evolve.run import FINAL_TRIALS, Result
-from evolve.schedule import SENSORS, STEERING
-from robot.retina import INPUT_LIMIT, Retina, parse_size
+from robot.embodiment import Embodiment
+from robot.eye import INPUT_LIMIT
+from robot.retina import Retina
+from robot.steering import OUTPUTS
 from sim.block import Course
-from sim.looks.scaling import scaled_level
 from sim.scoring import Outcome
-from sim.simulator import Simulator
 from sim.stepping import SteppedRun
 from sim.trial import TrialKey
 from trike.api.arguments import MAX_TRIALS, require_count
-from trike.jobs import steps_until
 
 Info = dict[str, Any]
 Policy = Callable[[Floats], int]
@@ -45,9 +44,11 @@ class StageEnv(gymnasium.Env[Floats, Any]):
         self._stage, self.render_mode = stage, render_mode
         self.metadata = self.metadata | {"render_fps": job.robot.switching.tick_hz}
 
-        steps = job.schedule.within_reach(job.robot)
-        self._simulator = Simulator(job.robot, job.looks, steps, threads=1)
-        switches, self._retina, steers = _unlocked(job, stage)
+        body = Embodiment(description=job.robot, retina=Retina())
+        driving = Driving(job.schedule, body, job.looks, job.seed, threads=1)
+        self._simulator, bare = driving.simulator, driving.bare_netlist(stage)
+        self._retina, steers = Embodiment.of(bare).retina, bare.outputs == OUTPUTS
+        switches = [name for name in job.robot.switches if name in bare.inputs]
         self.input_names = (*switches, *self._retina.input_names)
         if not self.input_names:
             raise BadInputError(f"stage: {stage!r} unlocks no sensor, so has nothing to observe")
@@ -89,7 +90,7 @@ class StageEnv(gymnasium.Env[Floats, Any]):
             raise gymnasium.error.ResetNeeded("no run is under way: call reset()")
         run.step(self._wish(action))
         outcome, info = run.outcome(), dict(self._info)
-        before, self._fitness = self._fitness, _fitness(outcome).item()
+        before, self._fitness = self._fitness, fitness_of(outcome).item()
         if run.is_over:
             self._outcomes.append(outcome)
             info["run_success"] = outcome.success.item()
@@ -148,15 +149,3 @@ class StageEnv(gymnasium.Env[Floats, Any]):
                 f"action: is {action!r}, but must be a whole number below {len(self.wishes)}"
             )
         return self.wishes[int(action)]
-
-
-def _unlocked(job: Job, stage: str) -> tuple[list[str], Retina, bool]:
-    """The switches, the retina and whether it steers. Tints are learnt, so they are left out."""
-    steps = job.schedule.within_reach(job.robot)
-    so_far = steps_until(steps, stage)
-    abilities = dict.fromkeys(name for step in so_far for name in step.abilities(job.robot))
-    sensed = [switch for name in abilities for switch in SENSORS.get(name, ())]
-    surfaces = list(dict.fromkeys(surface for step in steps for surface in step.surfaces))
-    sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
-    retina = Retina(levels=tuple(scaled_level(*size, job.looks, surfaces) for size in sizes))
-    return [name for name in job.robot.switches if name in sensed], retina, STEERING in abilities

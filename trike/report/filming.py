@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from controller.engine import start_network
 from controller.kernel import LANES, Floats, Records, f32, new_records, new_rows
 from robot.description import SWITCHES
-from robot.retina import COLOUR
+from robot.eye import COLOUR
 from sim.block import Block, Course, fill_lanes
 from sim.kernels.camera import photograph
 from sim.kernels.loop import drive
