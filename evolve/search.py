@@ -39,12 +39,13 @@ class Method(NamedTuple):
     optimiser: type[GeneticAlgorithm] | type[EvolutionStrategy]
     heats: tuple[Heat, ...]
     generations_a_check: int
+    weakest_weight: float  # beside the other stages'
 
 
 RACE = (Heat(FIRST_GENERATION_FACTOR, 4, 0, SCREENING), Heat(1 / 4, 16, 4), Heat(1 / 8, 24, 8))
 METHODS = {
-    "ga": Method(GeneticAlgorithm, RACE, 4),
-    "cma": Method(EvolutionStrategy, (Heat(1, 6, 4),), 10),  # it learns from the whole ranking
+    "ga": Method(GeneticAlgorithm, RACE, 4, 1),
+    "cma": Method(EvolutionStrategy, (Heat(1, 6, 4),), 10, 2),  # it learns from the whole ranking
 }
 
 
@@ -126,11 +127,12 @@ def _race(
 ) -> Integers:
     """Rank the best candidates. The hopeless drop out early; the rest face every stage."""
     weakest, short = np.argmin(to_beat.success), to_beat.shortfalls(settings) > 0
-    weights = 1 + SHORTFALL_WEIGHT * short[:, None]
+    method, weights = METHODS[settings.optimiser], 1 + SHORTFALL_WEIGHT * short[:, None]
+    weights[np.arange(len(stages)) != weakest] /= method.weakest_weight
     totals, counts = np.zeros((len(stages), len(candidates))), np.zeros((len(stages), 1))
     cost = WEIGHT_COST * np.linalg.norm(candidates.weights, axis=1)
     ranking = np.arange(len(candidates))
-    for heat in METHODS[settings.optimiser].heats:
+    for heat in method.heats:
         ranking = ranking[: max(round(heat.share * settings.population), 1)]
         field = candidates.take(ranking)
         for index, stage in enumerate(stages):
