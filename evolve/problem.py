@@ -40,6 +40,7 @@ class Cue(NamedTuple):
 
     weights: dict[str, float]
     bias: float
+    is_sure: bool = True  # or else earlier stages now and then lift it above zero for a moment
 
 
 @dataclass(frozen=True)

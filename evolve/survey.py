@@ -16,6 +16,7 @@ from sim.viewer import Viewer, Where
 
 PICTURES, PICTURES_OF_OTHERS, PICTURES_TO_IGNORE = 2048, 512, 8192
 IN_VIEW_PIXELS = 1.0  # of a tint
+MOST_FALSE_ALARMS = 1e-4  # of the views of earlier stages, for a cue to be sure
 VETO_MARGIN = 4  # a driving robot meets views that are too rare for the pictures to hold
 
 
@@ -83,11 +84,13 @@ class Survey:
             return np.hstack([views[:, 0], views[:, 1:].sum(axis=2)])
 
         own = _in_view(read(step.name, PICTURES, "start"), len(tinted))
-        others = [read(other.name, PICTURES_TO_IGNORE, "anywhere") for other in self._earlier(step)]
-        fitted, bias = fit_cue(own, np.concatenate([own[:0], *others]), len(tinted))
+        each = [read(other.name, PICTURES_TO_IGNORE, "anywhere") for other in self._earlier(step)]
+        others = np.concatenate([own[:0], *each])
+        fitted, bias = fit_cue(own, others, len(tinted))
+        is_sure = (others @ fitted + bias > 0).sum() <= MOST_FALSE_ALARMS * len(others)
         vetoes = VETO_MARGIN * np.minimum(fitted[len(tinted) :], 0)
         weights = [*fitted[: len(tinted)], *np.repeat(vetoes, len(tinted))]
-        return Cue({n: float(w) for n, w in zip(names, weights, strict=True) if w}, bias)
+        return Cue({n: float(w) for n, w in zip(names, weights, strict=True) if w}, bias, is_sure)
 
     def against(self, step: Step) -> list[str]:
         """Of the surfaces that speak against its cue, those in stages that this robot can do."""

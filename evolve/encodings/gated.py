@@ -24,13 +24,18 @@ from evolve.problem import Cue
 FULLY_ON, SATURATING_WEIGHT = 4.0, 1000.0
 # The gate's time constant, in updates, for each second that it takes to fall back to FULLY_ON.
 TIME_CONSTANT_A_SECOND, LONGEST_TIME_CONSTANT, PROBE_HOLD_S = 40 / 5.5, 5000, 30
+SURE_TIME_CONSTANT, UNSURE_TIME_CONSTANT = 2, 30  # of the cue: an unsure one must last
 HOLD_STEP, NEW_OUTPUT = 0.4, 1.0
 
 
 def gate_module(netlist: Netlist, like: Module, cue: Cue, *, silencing: bool) -> Module:
     """The cue and the gate alone, as a module that could follow `netlist`."""
     sign, gate = f"{like.name}.cue", f"{like.name}.gate"
-    cue_parameters = {"bias": FULLY_ON + cue.bias, "time_constant": 2, "threshold": FULLY_ON}
+    cue_parameters = {
+        "bias": FULLY_ON + cue.bias,
+        "time_constant": SURE_TIME_CONSTANT if cue.is_sure else UNSURE_TIME_CONSTANT,
+        "threshold": FULLY_ON,
+    }
     gate_parameters = {
         "time_constant": PROBE_HOLD_S * TIME_CONSTANT_A_SECOND,
         "threshold": FULLY_ON,
