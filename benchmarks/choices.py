@@ -17,19 +17,20 @@ from evolve.run import final_results
 from evolve.schedule import read_schedule
 from robot.description import Robot
 
-GENERATIONS = 48
+GENERATIONS = 32
 EARLY_STAGES = ("shadow", "walls", "obstacles", "light")
 PLAIN = {"attempts": 1, "thaw_modules": 0}
+USUAL = read_schedule("default").search.parameters
 EARLY = {
-    "plain": {"parameters": {}},
-    "reads recent modules only": {"parameters": {}, "reads": "recent"},
-    "a quarter of the budget thawed": {"parameters": {}, "thaw_modules": 4},
+    "the default": {},
+    "reads recent modules only": {"reads": "recent"},
+    "a quarter of the budget thawed": {"thaw_modules": 4},
+    "coding and period evolve": {"parameters": {}},
     "pulse coding": {"parameters": {"time_constant": (1, 3)}},
     "rate coding": {"parameters": {"time_constant": (10, 50)}},
-    "short, width-coded cycles": {"parameters": {"period": 4, "coding": "width", "pulse_width": 1}},
-    "height from activation": {"parameters": {"peak": "activation"}},
-    "height from its own links": {"parameters": {}, "height_links": True},
-    "delayed links": {"parameters": {}, "delay_ticks": 3},
+    "height from activation": {"parameters": USUAL | {"peak": "activation"}},
+    "height from its own links": {"height_links": True},
+    "delayed links": {"delay_ticks": 3},
 }
 CONFLICTS = {name: {"conflicts": name} for name in ("ignore", "gate", "hierarchy")}
 
