@@ -42,3 +42,13 @@ def test_the_example_netlist_answers_as_it_did_and_passes_its_stages():
     results = exam.in_simulator(512)
     assert list(results) == ["shadow", "walls", "obstacles", "light"]
     assert min(result.success for result in results.values()) >= 0.9
+
+
+def test_one_netlist_of_abn_modules_does_all_ten_stages():
+    exam = Exam.prepare(EXAMPLE.with_name("ten-stages.json"), None, [], [], None, seed=1)
+    assert follows_trace(exam.netlist)
+    assert {neuron.type for neuron in exam.netlist.neurons} == {"abn"}
+    results = exam.in_simulator(512)
+    assert list(results) == [stage.name for stage in read_schedule("default").stages]
+    # Four of its stages stand at about 0.90, and 512 trials have a standard error of 0.013.
+    assert min(result.success for result in results.values()) >= 0.86
