@@ -65,6 +65,6 @@ if __name__ == "__main__":
     if sys.argv[1] == "early":
         compare(EARLY, EARLY_STAGES, Growth(), sys.argv[2:])
     else:
-        netlist = Netlist.read_json(Path(sys.argv[2]))
+        netlist = Netlist.read_json(Path(sys.argv[2])).replace(trace=None)
         start = Growth(netlist=netlist, stages_done=len(EARLY_STAGES))
         compare(CONFLICTS, (*EARLY_STAGES, "danger", "trail"), start, sys.argv[3:])

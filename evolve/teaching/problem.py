@@ -81,7 +81,7 @@ class Teaching:
         return len(self._moves)
 
     def unlock(self, netlist: Netlist, stage: str) -> Unlocked:
-        unlocked = embody(netlist.replace(trace=None), self._body, [], OUTPUTS, self._tint)
+        unlocked = embody(netlist.replace(trace=None), self._body, [], OUTPUTS, [self._tint])
         cue, views, patterns = self._offer
         return dataclasses.replace(unlocked, cue=cue, views=views, patterns=patterns)
 
