@@ -26,7 +26,13 @@ from robot.steering import OUTPUTS, START_LEVEL, STOP_LEVEL, steer_through
 from sim.block import fill_lanes
 
 STAGE, GATE_OUTPUT = "taught", "gate is open"
-SEARCH = Search(first_neurons=2, neurons_a_module=3, max_generations=80, max_neurons=MAX_NEURONS)
+SEARCH = Search(
+    first_neurons=2,
+    neurons_a_module=3,
+    max_generations=80,
+    max_neurons=MAX_NEURONS,
+    hold_s=(1, 60),  # a shown move may be over in a moment
+)
 LEAST_ORDINARY_S, ORDINARY_CLIP_S = 10.0, 2.0
 IN_VIEW_PIXELS = 0.5  # of the tint
 FAR_SHARE = 0.6  # of the tint seen at a takeover: with less, the thing is too far off to matter
