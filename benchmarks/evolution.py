@@ -1,7 +1,7 @@
 """The figures of docs/results.md: python -m benchmarks.evolution WHAT [ARGUMENT...]
 
 demo SEED...           `trike demo`, each time with nothing compiled
-schedule FOLDER SEED... `trike evolve` with default settings; the runs are kept in FOLDER
+schedule FOLDER SEED... `trike evolve` with default settings, keeping the runs in FOLDER
 imitate FOLDER SEED... imitation of the three public recordings in FOLDER
 controls NETLIST       the scripted driver, the controls, and the Netlist with its senses held
 twin ROOM SEED [ROBOT] `trike demo --on twin`, and a Netlist evolved without recordings

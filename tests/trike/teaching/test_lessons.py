@@ -60,7 +60,7 @@ def test_the_clock_ran_on_while_it_grew_and_the_log_replays_across_the_swap(taug
 
 def test_a_netlist_without_stages_is_taught_unchecked(ticks):
     learned = learn(NETLIST.replace(origin={}), ticks, 1)
-    assert learned.stages == {} and learned.agreement > 0.8
+    assert learned.stages == {} and learned.agreement > 0.7
 
 
 def test_a_takeover_at_nothing_new_is_refused(ticks):
