@@ -64,7 +64,7 @@ class Driving:
         netlist, robot = Netlist(inputs=(), outputs=()), self._body.description
         for step in self._steps[: self.stages.index(stage) + 1]:
             abilities = [*step.abilities(robot), *itertools.chain(*step.choices(robot)[-1:])]
-            netlist = self._with(netlist, abilities, step.replace(cue=None)).netlist
+            netlist = self._with(netlist, abilities, step.replace(cue=None, unless=())).netlist
         return netlist
 
     def scorer(self, netlist: Netlist) -> Scorer:

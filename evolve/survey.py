@@ -98,7 +98,7 @@ class Survey:
         return [surface for surface in step.unless if surface in met]
 
     def _earlier(self, step: Step) -> Sequence[Step]:
-        return self._steps[: self._steps.index(step)]
+        return list(itertools.takewhile(lambda other: other.name != step.name, self._steps))
 
     def _patterns(
         self, step: Step, things: list[str], level: Level, names: list[str], quiet: list[Floats]

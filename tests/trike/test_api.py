@@ -55,7 +55,7 @@ def test_the_manuals_code_runs_and_solves_its_problems(tmp_path, monkeypatch):
     shadow, again, outputs, brake, cart, compared, sines = printed
     assert min(shadow, again["shadow"].success, brake.success) > 0.85
     assert (again["shadow"].trials, list(outputs)) == (200, ["drive"])
-    assert list(cart) == ["force"]
+    assert list(cart) == ["pace", "force"]
     assert compared["compare"].success > 0.85
     assert compared["compare"].trials == 90
     assert sines[0] == pytest.approx({"height": 4 / np.pi, "pitch": 1}, abs=0.2)
