@@ -248,8 +248,14 @@ def test_a_move_is_shown_learned_accepted_and_undone(trike, open_page, monkeypat
         expect(page.locator("#teaching")).to_be_visible()
         expect(offers).to_have_count(0)
 
-        page.keyboard.down("a")
-        command.await_motors((-1, 1))
+        def is_turning():
+            """A page ignores a press until it has heard that the run is on."""
+            page.keyboard.up("a")
+            page.keyboard.down("a")
+            page.wait_for_timeout(500)
+            return command.bench.motors == (-1, 1)
+
+        wait_for(is_turning)
         page.keyboard.up("a")
         page.keyboard.press("Space")
         page.click("[name=learn]")
