@@ -8,7 +8,7 @@ The oscillator starts deaf to every sense. What holds or flips it is left to evo
 import numpy as np
 
 from controller.candidates import Candidates
-from controller.kernel import Floats
+from controller.kernel import Floats, f32
 from controller.neurons.unit import BIAS
 from evolve.encoding import Genomes
 from evolve.encodings.direct import slowness_gain
@@ -53,7 +53,7 @@ class OscillatingEncoding(MirroredEncoding):
 
     def decode(self, genomes: Genomes) -> Candidates:
         candidates = super().decode(genomes)
-        candidates.parameters[:, RIVAL:FATIGUE, BIAS] += np.float32([HEAD_START, -HEAD_START])
+        candidates.parameters[:, RIVAL:FATIGUE, BIAS] += np.array([HEAD_START, -HEAD_START], f32)
         return candidates
 
     def _start(self, smaller: Floats | None) -> Genomes:
