@@ -8,13 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from controller.engine import start_network
 from controller.kernel import LANES
 from evolve.schedule import read_schedule
-from robot.description import SWITCHES
 from robot.embodiment import read_netlist
 from sim.block import Block
-from sim.kernels.loop import drive
 from sim.looks.looks import Looks
 from sim.simulator import Entrant, Simulator
 from sim.trial import TrialKey
@@ -27,17 +24,13 @@ def watch(simulator, entrant, gate_rows, keys):
     """[tick, lane] the newest open gate, counted from 1; and [lane] any touch, and any fault."""
     (course,) = simulator.courses["mixed"]
     block = Block(course, [simulator.trial("mixed", key) for key in keys])
-    palette, network = (
-        simulator.palette("mixed", entrant.retina.grid_size),
-        start_network(entrant.plan),
-    )
-    eye = entrant.retina.open_eye(entrant.eye_tables)
-    senses = block.senses(palette, eye, [entrant.switch_rows[name] for name in SWITCHES])
+    squad = simulator.squad(entrant, block)
+    (signals,) = squad.networks.signals
     commanders, touched, facts = [], np.zeros(LANES, bool), block.world.facts
     for tick in range(course.ticks):
-        drive(block.world, senses, network, tick, tick + 1)
+        squad.drive_to(tick + 1)
         ranks = np.arange(1, len(gate_rows) + 1)[:, None]
-        commanders.append((ranks * (network.signals[gate_rows] > 0)).max(axis=0))
+        commanders.append((ranks * (signals[gate_rows] > 0)).max(axis=0))
         touched |= facts["on_post"] != 0
     return commanders, touched, facts["fault"] > 0, block.outcome().success
 

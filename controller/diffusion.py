@@ -3,7 +3,7 @@
 import numpy as np
 
 from controller.candidates import Candidates
-from controller.kernel import Floats, Records, new_rows
+from controller.kernel import Floats, Records
 from controller.neurons.catalogue import PLEXUS
 from controller.neurons.gas import GAS, densities
 from controller.plan import LINK, SHARED, Plan
@@ -12,7 +12,8 @@ from controller.plan import LINK, SHARED, Plan
 def with_gas_links(
     plan: Plan, candidates: Candidates | None, links: Records, sums: Records, lane_weights: Floats
 ) -> tuple[Records, Records, Floats]:
-    """The same tables, with a link wherever a cloud reaches a node in some lane."""
+    """The same tables, with a link wherever a cloud reaches a node in some candidate.
+    `lane_weights` is [row, candidate]."""
     all_links, weight_rows = [links], [lane_weights]
     owners = [np.repeat(np.arange(len(sums)), sums["end_link"] - sums["first_link"])]
     for nodes in plan.gas_nodes:
@@ -35,7 +36,7 @@ def with_gas_links(
     counts = np.bincount(owner, minlength=len(sums))
     sums["end_link"] = np.cumsum(counts)
     sums["first_link"] = sums["end_link"] - counts
-    lane_weights = np.concatenate(weight_rows, out=new_rows(sum(map(len, weight_rows))))
+    lane_weights = np.concatenate(weight_rows)
     return np.concatenate(all_links)[np.argsort(owner, kind="stable")], sums, lane_weights
 
 

@@ -22,54 +22,91 @@ from controller.kernel import (
     f32,
     kernel,
     new_records,
-    new_rows,
     part,
 )
-from controller.neurons.catalogue import update_unit
+from controller.neurons import abn
+from controller.neurons.catalogue import ABN, update_unit
 from controller.neurons.noise import first_words
 from controller.neurons.unit import MAX_PARAMETERS, unit_dtype
 from controller.plan import FIRST_INPUT_ROW, SHARED, Plan
 from controller.rows import Row, get_row, set_row
 
-_UNUSED = SHARED - 1
 # numba knows a dtype at once only if it is the very one that it has seen before.
 _unit_dtype = functools.cache(unit_dtype)
 
 
+class Tables(NamedTuple):
+    """What all lanes share."""
+
+    links: Records
+    sums: Records
+    neurons: Records
+    modules: Records
+    shifts: Records
+    frozen_parameters: Floats  # [neuron, parameter], up to the first that differs between lanes
+    input_count: int
+    output_count: int
+
+
 class Network(NamedTuple):
-    """The engine's arrays, as kernels take them."""
+    """One block of lanes, as kernels take it."""
 
     signals: Floats
     inputs: Floats  # views of `signals`, [input, lane] and [output, lane]
     outputs: Floats
     units: Records
     lane_weights: Floats
-    links: Records
-    sums: Records
-    neurons: Records
-    modules: Records
-    shifts: Records
+    tables: Tables
+
+
+class Networks(NamedTuple):
+    """The first axis of each array is the block."""
+
+    signals: Floats
+    units: Records
+    lane_weights: Floats
+    tables: Tables
 
 
 def start_network(plan: Plan, candidates: Candidates | None = None, lanes: int = LANES) -> Network:
     """A network at rest. `candidates`, one for each lane, stand in for the plan's last module."""
-    signals = new_records(np.dtype(f32), plan.row_count * lanes).reshape(-1, lanes)
-    units = new_records(_unit_dtype(lanes), len(plan.neurons))
-    units["parameters"] = plan.parameters[:, :MAX_PARAMETERS, None]
-    units["noise"] = plan.first_noise[:, None]
-    links, sums, lane_weights = plan.links, plan.sums, new_rows(0)
+    return network_of(start_networks(plan, candidates, np.arange(lanes)[None]), 0)
+
+
+def start_networks(plan: Plan, candidates: Candidates | None, chosen: Integers) -> Networks:
+    """`chosen` [block, lane] is the candidate that each lane holds."""
+    blocks, lanes = chosen.shape
+    units = new_records(_unit_dtype(lanes), blocks, len(plan.neurons))
+    frozen = _for_kernels(plan.parameters, plan.neurons)
+    units["parameters"], units["noise"] = frozen[..., None], plan.first_noise[:, None]
+    links, sums, varying = plan.links, plan.sums, np.zeros((0, 1), f32)
     if candidates is not None:
-        parameters = candidates.parameters[..., :MAX_PARAMETERS]
-        _, neuron_count, parameter_count = parameters.shape
-        newest = units["parameters"][len(units) - neuron_count :]
-        newest[:, :parameter_count] = parameters.transpose(1, 2, 0)
-        links, sums, lane_weights = _links_in_use(plan, candidates.weights)
+        _, neuron_count, given = candidates.parameters.shape
+        frozen = frozen[: len(frozen) - neuron_count]
+        own = np.repeat(plan.parameters[None, len(frozen) :], len(candidates), axis=0)
+        own[..., :given] = candidates.parameters
+        own = _for_kernels(own, plan.neurons[len(frozen) :])
+        units["parameters"][:, len(frozen) :] = own[chosen].transpose(0, 2, 3, 1)
+        links, sums, varying = _links_in_use(plan, candidates.weights)
     if plan.gas_nodes:
-        links, sums, lane_weights = with_gas_links(plan, candidates, links, sums, lane_weights)
-    inputs = signals[FIRST_INPUT_ROW : FIRST_INPUT_ROW + plan.input_count]
-    outputs = signals[plan.row_count - plan.output_count :]
-    tables = links, sums, plan.neurons, plan.modules, plan.shifts
-    return Network(signals, inputs, outputs, units, lane_weights, *tables)
+        links, sums, varying = with_gas_links(plan, candidates, links, sums, varying)
+
+    lane_weights = new_records(np.dtype(f32), blocks, len(varying), lanes)
+    for rows, own in zip(lane_weights if len(varying) else (), chosen, strict=False):
+        varying.take(own, axis=1, out=rows, mode="clip")  # which needs no buffer
+    signals = new_records(np.dtype(f32), blocks, plan.row_count, lanes)
+    counts = plan.input_count, plan.output_count
+    tables = Tables(links, sums, plan.neurons, plan.modules, plan.shifts, frozen, *counts)
+    return Networks(signals, units, lane_weights, tables)
+
+
+@part
+def network_of(networks: Networks, block: int) -> Network:
+    signals, tables = networks.signals[block], networks.tables
+    inputs = signals[FIRST_INPUT_ROW : FIRST_INPUT_ROW + tables.input_count]
+    outputs = signals[len(signals) - tables.output_count :]
+    units, lane_weights = networks.units[block], networks.lane_weights[block]
+    return Network(signals, inputs, outputs, units, lane_weights, tables)
 
 
 def run_network(
@@ -85,22 +122,28 @@ def run_network(
     return outputs
 
 
+def _for_kernels(parameters: Floats, neurons: Records) -> Floats:
+    read, pulsing = parameters[..., :MAX_PARAMETERS].copy(), neurons["code"] == ABN
+    read[..., pulsing, :] = abn.with_onsets(read[..., pulsing, :])
+    return read
+
+
 def _links_in_use(plan: Plan, weights: Floats) -> tuple[Records, Records, Floats]:
-    """Leave out the links that no lane has: most of a template's are unused."""
-    used = weights.any(axis=0)
-    frozen_count = len(plan.links) - weights.shape[1]
-    weight_rows = np.full(len(plan.links), SHARED)
-    weight_rows[frozen_count:] = np.where(used, used.cumsum() - 1, _UNUSED)
-    weight_rows = weight_rows[plan.link_connections]
-    (kept,) = (weight_rows != _UNUSED).nonzero()
+    """Leave out the links that no candidate has, as most of a template's are unused. Also gives
+    the weights [row, candidate] of those on which candidates differ."""
+    first, varies = weights[0], (weights != weights[0]).any(axis=0)
+    own = slice(len(plan.links) - len(first), None)
+    shared, rows = np.zeros(len(plan.links), f32), np.full(len(plan.links), SHARED)
+    shared[plan.link_connections] = plan.links["weight"]
+    shared[own], rows[own] = first, np.where(varies, varies.cumsum() - 1, SHARED)
+    (kept,) = ((rows != SHARED) | (shared != 0))[plan.link_connections].nonzero()
     # `take` copies whole records, where an index or `copy` goes field by field.
     links, sums = plan.links.take(kept), plan.sums.take(np.arange(len(plan.sums)))
-    links["lane_weights"] = weight_rows[kept]
+    connections = plan.link_connections[kept]
+    links["weight"], links["lane_weights"] = shared[connections], rows[connections]
     for bound in ("first_link", "end_link"):
         sums[bound] = kept.searchsorted(sums[bound])
-    lane_weights = new_rows(int(np.count_nonzero(used)))
-    lane_weights[:] = weights.T[used]
-    return links, sums, lane_weights
+    return links, sums, np.ascontiguousarray(weights.T[varies], f32)
 
 
 @part
@@ -109,46 +152,69 @@ def _row(network: Network, rows: Floats, index: int) -> Row:
 
 
 @part
+def _total(network: Network, wanted: Record) -> Row:
+    signals, links = network.signals, network.tables.links
+    total, number = _row(network, signals, wanted.start_row), np.uint64(wanted.first_link)
+    while number < wanted.end_link and links[number].lane_weights == SHARED:  # as most are
+        total = total + links[number].weight * _row(network, signals, links[number].source_row)
+        number += np.uint64(1)
+    while number < wanted.end_link:
+        link, number = links[number], number + np.uint64(1)
+        source = _row(network, signals, link.source_row)
+        if link.lane_weights == SHARED:
+            total = total + link.weight * source
+        else:
+            total = total + _row(network, network.lane_weights, link.lane_weights) * source
+    return total
+
+
+@part
 def _add_up(network: Network, first_sum: np.uint32, end_sum: np.uint32) -> None:
-    signals = network.signals
     for index in range(first_sum, end_sum):
-        wanted = network.sums[index]
-        total = _row(network, signals, wanted.start_row)
-        for number in range(wanted.first_link, wanted.end_link):
-            link = network.links[number]
-            source = _row(network, signals, link.source_row)
-            if link.lane_weights == SHARED:
-                total = total + link.weight * source
-            else:
-                total = total + _row(network, network.lane_weights, link.lane_weights) * source
-        set_row(signals, wanted.target_row, total)
+        wanted = network.tables.sums[index]
+        set_row(network.signals, wanted.target_row, _total(network, wanted))
+
+
+@part
+def _run_neuron(network: Network, index: np.uint32) -> Row:
+    """One update. An ABN unit's input and output stay in registers."""
+    signals, tables = network.signals, network.tables
+    neuron, unit = tables.neurons[index], network.units[index]
+    _add_up(network, neuron.first_sum, neuron.input_sum)
+    port = _total(network, tables.sums[neuron.input_sum])
+    if neuron.code != ABN:
+        set_row(signals, neuron.port_row, port)
+        update_unit(neuron.code, unit, signals, neuron.port_row, neuron.pulse_row)
+        return _row(network, signals, neuron.pulse_row)
+    if np.int64(index) < len(tables.frozen_parameters):
+        pulse = abn.update(unit, tables.frozen_parameters[index], port, signals, neuron.height_row)
+    else:
+        pulse = abn.update(unit, None, port, signals, neuron.height_row)
+    set_row(signals, neuron.pulse_row, pulse)
+    return pulse
 
 
 @part
 def _run_module(network: Network, module: Record) -> None:
-    signals = network.signals
     _add_up(network, module.first_sum, module.end_sum)
     share = f32(1 / module.updates)
     for update in range(module.updates):
-        keep = f32(update > 0)
         for index in range(module.first_neuron, module.end_neuron):
-            neuron = network.neurons[index]
-            pulse_row, mean_row = neuron.pulse_row, neuron.mean_row
-            _add_up(network, neuron.first_sum, neuron.end_sum)
-            update_unit(neuron.code, network.units[index], signals, neuron.port_row, pulse_row)
-            so_far = keep * _row(network, signals, mean_row)
-            set_row(signals, mean_row, so_far + share * _row(network, signals, pulse_row))
+            mean, row = share * _run_neuron(network, index), network.tables.neurons[index].mean_row
+            if update:
+                mean = mean + _row(network, network.signals, row)
+            set_row(network.signals, row, mean)
 
 
 @kernel
 def think(network: Network) -> None:
     """One tick: from `network.inputs` to `network.outputs`."""
-    for index in range(len(network.modules)):
-        _run_module(network, network.modules[index])
-    end_sum = np.uint32(len(network.sums))
+    for index in range(len(network.tables.modules)):
+        _run_module(network, network.tables.modules[index])
+    end_sum = np.uint32(len(network.tables.sums))
     _add_up(network, np.uint32(end_sum - len(network.outputs)), end_sum)
-    for index in range(len(network.shifts)):
-        shift = network.shifts[index]
+    for index in range(len(network.tables.shifts)):
+        shift = network.tables.shifts[index]
         set_row(network.signals, shift.target_row, _row(network, network.signals, shift.source_row))
 
 

@@ -41,16 +41,16 @@ def per_lane(*names: str, shape: tuple[int, ...] = ()) -> list[tuple[Any, ...]]:
     return [(name, f32, (*shape, LANES)) for name in names]
 
 
-def new_records(dtype: np.dtype[Any], count: int) -> Records:
+def new_records(dtype: np.dtype[Any], *shape: int) -> Records:
     """Zeroed, and starting on a cache line, so that no vector straddles two."""
-    memory = np.zeros(count * dtype.itemsize + CACHE_LINE_BYTES, np.uint8)
+    memory = np.zeros(math.prod(shape) * dtype.itemsize + CACHE_LINE_BYTES, np.uint8)
     address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))  # `memory.ctypes` is slow
-    return np.ndarray(count, dtype, memory, -address % CACHE_LINE_BYTES)
+    return np.ndarray(shape, dtype, memory, -address % CACHE_LINE_BYTES)
 
 
 def new_rows(*shape: int) -> Floats:
     """Zeros, with lanes as a further, last axis."""
-    return new_records(np.dtype(f32), math.prod(shape) * LANES).reshape(*shape, LANES)
+    return new_records(np.dtype(f32), *shape, LANES)
 
 
 def new_record(dtype: np.dtype[Any], **values: Any) -> Record:
@@ -60,10 +60,12 @@ def new_record(dtype: np.dtype[Any], **values: Any) -> Record:
     return record
 
 
-def copy_record(record: Record) -> Record:
-    copy = new_records(record.dtype, 1)
-    copy.view(np.uint8).data[:] = record.tobytes()  # numpy would go field by field
-    return copy[0]
+def copies(records: Record | Records, count: int) -> Records:
+    """With the copy as a further, first axis."""
+    copied = new_records(records.dtype, count, *records.shape)
+    whole = np.frombuffer(records.tobytes(), np.uint8)  # numpy would go field by field
+    copied.view(np.uint8).reshape(count, -1)[:] = whole
+    return copied
 
 
 class _FewerCollections(event.Listener):  # type: ignore[misc]
@@ -99,6 +101,11 @@ def kernel(function: Function) -> Function:
 def part(function: Function) -> Function:
     """Compile a function that only kernels call, into its callers."""
     return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def selector(function: Function) -> Function:
+    """A part that returns records in a tuple. A real call would return copies of them."""
+    return cast(Function, numba.extending.register_jitable(inline="always", **_OPTIONS)(function))
 
 
 @part

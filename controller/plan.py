@@ -8,7 +8,7 @@ import functools
 import itertools
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,8 @@ def _table(*columns: str) -> np.dtype[np.void]:
 # `lane_weights` is a row of weights, one for each lane, or SHARED where all lanes use `weight`.
 LINK = np.dtype([("source_row", np.uint32), ("weight", f32), ("lane_weights", np.int32)])
 SUM = _table("start_row", "target_row", "first_link", "end_link")
-NEURON = _table("code", "first_sum", "end_sum", "port_row", "pulse_row", "mean_row")
+# A neuron's sums end with that of its first port. `height_row` is ZERO_ROW if nothing links there.
+NEURON = _table("code", "first_sum", "input_sum", "port_row", "height_row", "pulse_row", "mean_row")
 MODULE = _table("updates", "first_sum", "end_sum", "first_neuron", "end_neuron")
 SHIFT = _table("source_row", "target_row")
 GAS_NODE = _table("neuron", "first_sum")  # it has a sum for each gas, which `diffusion` fills
@@ -81,6 +82,7 @@ class _Planner:
             for neuron in netlist.neurons
             for port, row in self._new_port_rows(neuron).items()
         }
+        self.spare_rows: list[int] = []
         self.gas_sums: dict[str, int] = {}
         self.links: list[tuple[int, int]] = []  # source row, connection number
         self.sums: list[tuple[int, int, int, int]] = []
@@ -94,7 +96,8 @@ class _Planner:
         for module in self.netlist.modules:
             first_sum, first_neuron = len(self.sums), len(neurons)
             ports = [(n.id, port) for n in module.neurons for port in NEURON_TYPES[n.type].ports]
-            steady_rows = {port: self._add_steady_sum(port) for port in ports}
+            spare_rows = self._spare_rows()
+            steady_rows = {port: self._add_steady_sum(port, spare_rows) for port in ports}
             end_sum = len(self.sums)
             neurons += self._add_neurons(module.neurons, steady_rows)
             modules.append(
@@ -139,11 +142,18 @@ class _Planner:
         self.sums.append((start_row, row, len(self.links), len(self.links) + len(links)))
         self.links += links
 
-    def _add_steady_sum(self, port: Port) -> int:
-        """Where no pulses are added to it, it goes straight to the port."""
+    def _spare_rows(self) -> Iterator[int]:
+        """The same ones for each module, so that they stay in the processor's cache."""
+        for count in itertools.count():
+            if count == len(self.spare_rows):
+                self.spare_rows.append(next(self.new_rows))
+            yield self.spare_rows[count]
+
+    def _add_steady_sum(self, port: Port, spare_rows: Iterator[int]) -> int:
+        """A further port to which no pulses are added gets it straight."""
         if not self.steady[port]:
             return ZERO_ROW
-        row = next(self.new_rows) if self.pulsed[port] else self.port_rows[port]
+        row = next(spare_rows) if self.pulsed[port] or port[1] == "input" else self.port_rows[port]
         self._add_sum(ZERO_ROW, row, self.steady[port])
         return row
 
@@ -153,30 +163,32 @@ class _Planner:
         """The first neuron's sums begin with the module's pass: gases and synchronous ports."""
         first_sum = len(self.sums)
         table: list[tuple[int, ...]] = []
-        early = {
-            neuron.id: self._add_ports(neuron, steady_rows)
-            for neuron in neurons
-            if NEURON_TYPES[neuron.type].synchronous
-        }
         for neuron in neurons:
-            name = neuron.id
-            port_row = early[name] if name in early else self._add_ports(neuron, steady_rows)
-            rows = port_row, self.pulse_rows[name], self.history[name][0]
-            table.append((TYPE_CODES[neuron.type], first_sum, len(self.sums), *rows))
+            if NEURON_TYPES[neuron.type].synchronous:
+                self._add_ports(neuron, steady_rows)
+        for neuron in neurons:
+            name, port_row = neuron.id, self.port_rows[neuron.id, "input"]
+            if NEURON_TYPES[neuron.type].synchronous:
+                self._add_sum(port_row, port_row, [])
+            else:
+                self._add_ports(neuron, steady_rows)
+            height = name, "height"
+            height_row = self.port_rows[height] if self.steady[height] + self.pulsed[height] else 0
+            rows = port_row, height_row, self.pulse_rows[name], self.history[name][0]
+            table.append((TYPE_CODES[neuron.type], first_sum, len(self.sums) - 1, *rows))
             first_sum = len(self.sums)
         return table
 
-    def _add_ports(self, neuron: Neuron, steady_rows: dict[Port, int]) -> int:
+    def _add_ports(self, neuron: Neuron, steady_rows: dict[Port, int]) -> None:
         name, neuron_type = neuron.id, NEURON_TYPES[neuron.type]
         ports = [(name, port) for port in neuron_type.ports]
-        for port in ports:
-            if self.pulsed[port]:
-                self._add_sum(steady_rows[port], self.port_rows[port], self.pulsed[port])
         if neuron_type.gases:
             self.gas_sums[name] = len(self.sums)
         for gas in range(neuron_type.gases):
             self._add_sum(ZERO_ROW, self.port_rows[ports[-1]] + 1 + gas, [])
-        return self.port_rows[ports[0]]
+        for port in reversed(ports):
+            if self.pulsed[port] or port == ports[0]:
+                self._add_sum(steady_rows[port], self.port_rows[port], self.pulsed[port])
 
     def _new_port_rows(self, neuron: Neuron) -> dict[str, int]:
         """What it senses of each gas lies in the rows that follow."""

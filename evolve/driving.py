@@ -69,7 +69,7 @@ class Driving:
 
     def scorer(self, netlist: Netlist) -> Scorer:
         whole, simulator = Entrant(netlist), self.simulator
-        lightened = functools.cache(lambda stage: Entrant(self._lightened(netlist, stage)))
+        lightened = functools.cache(functools.partial(self._lightened, netlist))
 
         def score(candidates: Candidates | None, stage: str, trials: Trials) -> Scores:
             step, searching = self._step(stage), trials.purpose in (SCREENING, TRAINING)
@@ -143,19 +143,28 @@ class Driving:
             "cue": survey.cue(step, levels[0]),
         }
 
-    def _lightened(self, netlist: Netlist, stage: str) -> Netlist:
-        """For the search, leave out the gated modules whose cue `stage` does not have."""
-        cues, cue = {step.name: step.cue for step in self._steps}, self._step(stage).cue
+    def _lightened(self, netlist: Netlist, stage: str) -> Entrant:
+        """For the search, leave out the gated modules whose cue `stage` does not have, and the
+        tints of surfaces that it lacks."""
+        cues, step = {step.name: step.cue for step in self._steps}, self._step(stage)
         read = {link.source for link in netlist.newest.connections} if netlist.newest else set()
         fixed = [
             asleep(module)
             if is_gated(module)
-            and cues.get(module.stage) != cue
+            and cues.get(module.stage) != step.cue
             and not read & {n.id for n in module.neurons}
             else module
             for module in netlist.fixed
         ]
-        return netlist.replace(fixed=tuple(fixed))
+        present = {surface for own in (step, *step.drills) for surface in own.surfaces}
+        absent = [
+            name
+            for level in Embodiment.of(netlist).retina.levels
+            for tint in level.tints
+            if step.cue and tint.name not in present
+            for name in level.tint_names(tint.name)
+        ]
+        return Entrant(netlist.replace(fixed=tuple(fixed)), held=set(absent))
 
     def _make_key(self, stage: str, purpose: str, number: int) -> TrialKey:
         step = self._step(stage)

@@ -7,34 +7,42 @@ real robot.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from controller.kernel import Floats
 from controller.netlist import Module
 from controller.neurons.gas import gas_links
 from evolve.encoding import Encoding
-from evolve.problem import SELECTION, Scorer, Trials
+from evolve.problem import TRAINING, Scorer, Trials
+from evolve.search import VERDICT_TRIALS
 
-RANKING_TRIALS = Trials(SELECTION, range(64))
-CUTTING_TRIALS = Trials(SELECTION, range(64, 256))
-TOLERATED_LOSS = 0.003  # of merit
+RANKING_TRIALS = Trials(TRAINING, range(32))
+CUTTING_TRIALS = Trials(TRAINING, range(32, 224))
+DEPTHS_TRIED = 24
+TOLERATED_LOSS = 0.003  # of fitness, summed over the stages
 
 
 def prune(genome: Floats, encoding: Encoding, scorer: Scorer, stages: Sequence[str]) -> Floats:
-    """Rank the parts by what each one's loss costs, then cut as many of the cheapest as is free."""
+    """Rank the parts by what each one's loss costs, then cut as many of the cheapest as is free.
+    A cut may seem free by luck, so a few depths are then tried on the trials of the verdict."""
 
     def merits(cuts: NDArray[np.bool_], trials: Trials) -> NDArray[np.float64]:
         candidates = encoding.decode(np.where(cuts, np.float32(0), genome))
         return np.asarray(sum(scorer(candidates, stage, trials).fitness for stage in stages))
+
+    def deepest_free(depths: ArrayLike, trials: Trials) -> int:
+        depths = np.unique(np.rint(depths).astype(int))
+        merit = merits(cuts[depths], trials)
+        return int(depths[merit >= merit.max() - TOLERATED_LOSS][-1])
 
     parts = encoding.parts(genome)
     if not len(parts):
         return genome
     cheapest_first = parts[np.argsort(-merits(parts, RANKING_TRIALS), kind="stable")]
     cuts = np.logical_or.accumulate([np.zeros(genome.shape, bool), *cheapest_first])
-    merit = merits(cuts, CUTTING_TRIALS)
-    deepest = np.flatnonzero(merit >= merit.max() - TOLERATED_LOSS)[-1]
-    return np.where(cuts[deepest], np.float32(0), genome)
+    depth = deepest_free(np.linspace(0, len(parts), DEPTHS_TRIED), CUTTING_TRIALS)
+    depth = deepest_free(np.linspace(0, depth, 4), VERDICT_TRIALS) if depth else 0
+    return np.where(cuts[depth], np.float32(0), genome)
 
 
 def without_idle_neurons(module: Module) -> Module:

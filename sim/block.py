@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from controller.kernel import (
     LANES,
-    Floats,
     Integers,
-    Record,
     Records,
-    copy_record,
+    copies,
     f32,
     new_record,
     new_records,
@@ -25,7 +26,7 @@ from sim.kernels.appearance import Wardrobe
 from sim.kernels.camera import Camera
 from sim.kernels.episode import EPISODE
 from sim.kernels.line import BORDER
-from sim.kernels.loop import Senses, World
+from sim.kernels.loop import Senses, World, camera_of, senses_of, world_of
 from sim.kernels.projection import SCRATCH, SIGHTING
 from sim.kernels.senses import MOMENT, MOST_FRAMES_LATE
 from sim.looks.palette import Palette
@@ -62,50 +63,50 @@ class Course:
         self.steps_a_tick = math.ceil(2 * top_speed_m_s / tick_hz / robot.body.radius_m)
 
 
-class Block:
-    """`LANES` robots, each in the trial of the same index."""
+class Blocks:
+    """A robot for each trial, in whole blocks of `LANES`."""
 
     def __init__(self, course: Course, trials: Sequence[Trial], give_up: bool = False) -> None:
-        self.course, self.trials = course, trials
+        self.course, self.trials, self.count = course, trials, len(trials) // LANES
         facts, chassis, lens, lighting, walls, things, corridors = _unpack(trials)
-        self._lens, self._lighting = lens[0], lighting[0]
-        self._lighting["random"] = [trial.noise_seed for trial in trials]
-        self.world = World(
+        self._lens, self._lighting = lens[:, 0], lighting[:, 0]
+        self._lighting["random"] = _in_lanes([trial.noise_seed for trial in trials])
+        self.worlds = World(
             arena.Arena(walls, things, course.kinds, corridors),
-            facts[0],
-            chassis[0],
-            copy_record(course.gear),
-            course.rules.new_judge(_episode(trials), give_up),
-            new_rows(4),
+            facts[:, 0],
+            chassis[:, 0],
+            copies(course.gear, self.count),
+            course.rules.new_judges(_episodes(trials), give_up),
+            new_rows(self.count, 4),
             course.steps_a_tick,
             f32(1 / course.robot.switching.tick_hz / course.steps_a_tick),
             f32(CARRY_S * course.robot.switching.tick_hz),
         )
 
-    def camera(self, palette: Palette) -> Camera:
+    def cameras(self, palette: Palette) -> Camera:
         surface_count, _, column_count, _ = palette.strips.shape
-        worn = new_records(COLOUR, surface_count * column_count).reshape(surface_count, -1)
-        background = new_records(COLOUR, palette.backgrounds.shape[1])
+        worn = new_records(COLOUR, self.count, surface_count, column_count)
+        background = new_records(COLOUR, self.count, palette.backgrounds.shape[1])
         return Camera(
             self._lens,
             self._lighting,
             Wardrobe(palette.backgrounds, palette.strips, palette.strip_counts, background, worn),
-            new_records(SIGHTING, len(self.world.arena.walls)),
-            new_records(SIGHTING, len(self.world.arena.things)),
+            new_records(SIGHTING, self.worlds.arena.walls.shape[1]),
+            new_records(SIGHTING, self.worlds.arena.things.shape[1]),
             new_record(SCRATCH),
             new_records(COLOUR, palette.rows),
             new_record(COLOUR),
             new_records(BORDER, palette.rows + 1),
         )
 
-    def senses(self, palette: Palette, eye: Eye, switch_rows: Sequence[int]) -> Senses:
+    def all_senses(self, palette: Palette, eye: Eye, switch_rows: Sequence[int]) -> Senses:
         frames_a_tick, delay_ticks = self.course.frames_a_tick, self.course.camera_delay_ticks
         frame_ticks = round(1 / frames_a_tick)
         return Senses(
-            self.camera(palette),
+            self.cameras(palette),
             eye,
-            new_records(MOMENT, delay_ticks + MOST_FRAMES_LATE * frame_ticks + 1),
-            np.array([trial.lateness for trial in self.trials], f32),
+            new_records(MOMENT, self.count, delay_ticks + MOST_FRAMES_LATE * frame_ticks + 1),
+            _in_lanes([trial.lateness for trial in self.trials]).astype(f32),
             new_rows(4),
             np.array(switch_rows, np.int64),
             frames_a_tick,
@@ -114,28 +115,48 @@ class Block:
         )
 
     def outcome(self) -> Outcome:
-        return self.course.rules.outcome(self.world.judge, self.world.starts)
+        """For each lane, block after block."""
+        outcome = self.course.rules.outcome(self.worlds.judge, self.worlds.starts)
+        return Outcome(*(values.ravel() for values in outcome))
+
+
+class Block(Blocks):
+    """Just `LANES` robots, as each phase's kernel takes them."""
+
+    @cached_property
+    def world(self) -> World:
+        return world_of(self.worlds, 0)
+
+    def camera(self, palette: Palette) -> Camera:
+        return camera_of(self.cameras(palette), 0)
+
+    def senses(self, palette: Palette, eye: Eye, switch_rows: Sequence[int]) -> Senses:
+        return senses_of(self.all_senses(palette, eye, switch_rows), 0)
+
+
+def _in_lanes(values: Sequence[float]) -> NDArray[Any]:
+    return np.array(values).reshape(-1, LANES)
 
 
 def _unpack(trials: Sequence[Trial]) -> list[Records]:
-    rows: Floats = new_rows(len(trials[0].packed))
-    rows.T[:] = np.concatenate([trial.packed for trial in trials]).reshape(LANES, -1)
-    parts, offset = [], 0
-    for dtype, count in trials[0].packing:
-        parts.append(np.frombuffer(rows, dtype, count, offset))
-        offset += count * dtype.itemsize
+    """[block, record] for each kind of record in a trial's `packing`."""
+    blocks = len(trials) // LANES
+    packed = np.concatenate([trial.packed for trial in trials]).reshape(blocks, LANES, -1)
+    parts, first = [new_records(dtype, blocks, count) for dtype, count in trials[0].packing], 0
+    for records in parts:
+        rows = records.view(f32).reshape(blocks, -1, LANES)
+        rows[:] = packed[..., first : first + rows.shape[1]].swapaxes(1, 2)
+        first += rows.shape[1]
     return parts
 
 
-def _episode(trials: Sequence[Trial]) -> Record:
-    if not trials[0].stage.episode:
-        return new_record(EPISODE)
-    return new_record(
-        EPISODE,
-        lit_arm=[trial.layout.maze.turns[0] for trial in trials if trial.layout.maze],
-        changed_run=[trial.changed_run for trial in trials],
-        counted_runs=[trial.counted for trial in trials],
-    )
+def _episodes(trials: Sequence[Trial]) -> Records:
+    episodes = new_records(EPISODE, len(trials) // LANES)
+    if trials[0].stage.episode:
+        episodes["lit_arm"] = _in_lanes([t.layout.maze.turns[0] for t in trials if t.layout.maze])
+        episodes["changed_run"] = _in_lanes([trial.changed_run for trial in trials])
+        episodes["counted_runs"] = _in_lanes([trial.counted for trial in trials])
+    return episodes
 
 
 def _kinds(stage: Stage, run: Run, robot: Robot) -> Records:

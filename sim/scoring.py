@@ -4,7 +4,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from controller.kernel import ONE, ZERO, Floats, Record, f32, new_record, new_records
+from controller.kernel import ONE, ZERO, Floats, Record, Records, copies, f32, new_records
 from robot.description import Robot
 from robot.switching import NEVER_TICKS, whole_ticks
 from sim.goals import CELLS_A_SIDE, DEAD_END, WALL, Goal, Move, Run
@@ -41,43 +41,41 @@ class Rules:
                 record[field] = value
         self._episode = self._episode_fields() | {"frames_a_tick": frames_a_tick}
 
-    def new_judge(self, episode: Record, give_up: bool) -> Judge:
-        """`episode` holds what each lane's trial drew."""
+    def new_judges(self, episodes: Records, give_up: bool) -> Judge:
+        """For several blocks. `episodes` holds what each lane's trial drew."""
         for field, value in self._episode.items():
-            episode[field] = value
+            episodes[field] = value
         patience_s = self._run.give_up_s if give_up else None
-        verdict = new_record(
-            VERDICT,
-            cells_a_metre=CELLS_A_SIDE / (self._stage.arena_m * self._scale.length),
-            ends_when_met=self._run.ends_when_met,
-            patience_ticks=self._ticks(patience_s) if patience_s else NEVER_TICKS,
-        )
-        goals = new_records(measures.GOAL, len(self._goals))
-        goals.view(np.uint8)[:] = self._goals.view(np.uint8)
-        return Judge(goals, verdict, episode)
+        verdicts = new_records(VERDICT, len(episodes))
+        verdicts["cells_a_metre"] = CELLS_A_SIDE / (self._stage.arena_m * self._scale.length)
+        verdicts["ends_when_met"] = self._run.ends_when_met
+        verdicts["patience_ticks"] = self._ticks(patience_s) if patience_s else NEVER_TICKS
+        return Judge(copies(self._goals, len(episodes)), verdicts, episodes)
 
-    def outcome(self, record: Judge, starts: Floats) -> Outcome:
-        ticks = record.verdict["ticks"]
+    def outcome(self, judges: Judge, starts: Floats) -> Outcome:
+        """[block, lane]"""
+        ticks = judges.verdict["ticks"]
         success, progress = (
-            _episode(record.episode) if self._stage.episode else self._run_of(record)
+            _episode(judges.episode) if self._stage.episode else self._run_of(judges)
         )
         minutes = np.maximum(ticks / self._tick_hz, SHORTEST_WEAR_S) / 60
-        return Outcome(success, progress, starts.max(axis=0) / minutes, ticks)
+        return Outcome(success, progress, starts.max(axis=1) / minutes, ticks)
 
-    def _run_of(self, record: Judge) -> tuple[Floats, Floats]:
+    def _run_of(self, judges: Judge) -> tuple[Floats, Floats]:
         """Success and progress."""
-        broken, met = record.verdict["broken"], record.verdict["all_met"]
-        time_used = record.verdict["ticks"] / self.run_ticks
-        goals = list(record.goals)
-        bans = [goal for goal in goals if goal["forbidden"]]
-        achieved = [_achievement(goal) for goal in goals if not goal["forbidden"]]
+        broken, met = judges.verdict["broken"], judges.verdict["all_met"]
+        time_used = judges.verdict["ticks"] / self.run_ticks
+        goals = list(zip(self._goals, judges.goals.T, strict=True))
+        bans = [self._margin(goal, kept) for goal, kept in goals if goal["forbidden"]]
+        achieved = [_achievement(goal, kept) for goal, kept in goals if not goal["forbidden"]]
+
         if_broken = (1 + time_used) / 2
         if self._run.ends_when_met:
-            margin = met * _mean([1 - time_used, *map(self._margin, bans)])
+            margin = met * _mean([1 - time_used, *bans])
             if_broken = WRONG_MOVE_KEEPS if bans else if_broken
         else:
-            counts = [goal for goal in goals if goal["measure"] == measures.CELLS]
-            margin = _mean([self._margin(goal) for goal in counts + bans])
+            counts = [self._margin(g, kept) for g, kept in goals if g["measure"] == measures.CELLS]
+            margin = _mean(counts + bans)
         safety = np.where(broken, (1 - MARGIN_SHARE) * if_broken, 1 - MARGIN_SHARE * (1 - margin))
         return met * (1 - broken), safety * (_mean(achieved) if achieved else 1)
 
@@ -144,32 +142,32 @@ class Rules:
             "gap_ticks": int(round(goal.gap_s * self._scale.time * self._tick_hz, 6)),
         }
 
-    def _margin(self, goal: Record) -> Floats:
-        """By how much a goal was kept, from 0 to 1."""
+    def _margin(self, goal: Record, kept: Records) -> Floats:
+        """From 0 to 1, how well a goal was met or a ban heeded, by the score that was `kept`."""
         if goal["measure"] == measures.CELLS:
-            return _unit((goal["best_value"] / goal["threshold"] - 1) / SPARE_CELLS_SHARE)
+            return _unit((kept["best_value"] / goal["threshold"] - 1) / SPARE_CELLS_SHARE)
         if goal["hold_ticks"] > 1 or goal["measure"] == measures.PUSH:
-            return _unit(1.5 - 1.5 * goal["longest_streak"] / goal["hold_ticks"])
-        spare = goal["threshold"] - goal["best_value"]
+            return _unit(1.5 - 1.5 * kept["longest_streak"] / goal["hold_ticks"])
+        spare = goal["threshold"] - kept["best_value"]
         if goal["measure"] == measures.PHASES:
             return _unit(2 * spare / goal["threshold"])
         return _unit(spare / (SAFE_MARGIN_M * self._scale.length))
 
 
-def _episode(episode: Record) -> tuple[Floats, Floats]:
+def _episode(episode: Records) -> tuple[Floats, Floats]:
     """Success and progress."""
-    right = episode["right_runs"] / episode["counted_runs"]
-    return right, RIGHT_SHARE * right + (1 - RIGHT_SHARE) * episode["ways"] / episode["runs"]
+    right, runs = episode["right_runs"] / episode["counted_runs"], episode["runs"][:, None]
+    return right, RIGHT_SHARE * right + (1 - RIGHT_SHARE) * episode["ways"] / runs
 
 
-def _achievement(goal: Record) -> Floats:
+def _achievement(goal: Record, kept: Records) -> Floats:
     """How near to being met a goal came, from 0 to 1."""
-    first = 0 if goal["measure"] == measures.PHASES else goal["first_value"]
+    first = 0 if goal["measure"] == measures.PHASES else kept["first_value"]
     way = np.maximum(goal["threshold"] - first, f32(1e-6))
-    approach = _unit(1 - (goal["threshold"] - goal["best_value"]) / way)
+    approach = _unit(1 - (goal["threshold"] - kept["best_value"]) / way)
     if goal["hold_ticks"] == 1:
         return approach
-    return _unit(0.4 * approach + 0.6 * _unit(goal["longest_streak"] / goal["hold_ticks"]))
+    return _unit(0.4 * approach + 0.6 * _unit(kept["longest_streak"] / goal["hold_ticks"]))
 
 
 def _mean(rows: list[Floats]) -> Floats:

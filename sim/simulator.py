@@ -1,30 +1,32 @@
-"""Runs Netlists through trials, a block of lanes at a time, on every core."""
+"""Runs Netlists through trials, a squad at a time, on every core."""
 
 import functools
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from controller.candidates import Candidates
-from controller.engine import start_network
-from controller.kernel import Floats, Integers, f32
+from controller.engine import Networks, start_networks
+from controller.kernel import LANES, Floats, Integers, f32
 from controller.netlist import Netlist
 from controller.plan import make_plan
 from robot.description import SWITCHES, Robot
 from robot.embodiment import Embodiment
 from robot.eye import UNREAD
-from sim.block import Block, Course, fill_lanes
+from sim.block import Block, Blocks, Course, fill_lanes
 from sim.crew import Crew
-from sim.kernels.loop import drive
 from sim.looks.looks import Looks
 from sim.looks.palette import Palette, mix_palette
 from sim.scoring import Outcome
+from sim.squad import Squad
 from sim.stage import Stage
 from sim.trial import Trial, TrialKey, draw_trial
 
 TRIALS_REMEMBERED = 20_000
+BLOCKS_A_SQUAD, NEURONS_A_SQUAD = 8, 8000  # at most; the second bounds its memory
 
 
 class Entrant:
@@ -33,6 +35,8 @@ class Entrant:
 
     def __init__(self, netlist: Netlist, held: Collection[str] = ()) -> None:
         self.plan = make_plan(netlist)
+        newest = netlist.newest.connections if netlist.newest else ()
+        self.live_links = np.array([link.source not in held for link in newest], f32)
         self.retina = Embodiment.of(netlist).retina
         read = {connection.source for connection in netlist.connections}.difference(held)
         live = tuple(name if name in read else "" for name in netlist.inputs)
@@ -65,44 +69,65 @@ class Simulator:
     ) -> Outcome:
         """Every candidate for the Netlist's last module on every trial: [candidate, trial].
         `give_up` heeds each run's `give_up_s`, which saves time and is not for final scores."""
-        palette = self.palette(stage, entrant.retina.grid_size)
+        if candidates:  # Links that carry nothing are then not summed.
+            candidates = replace(candidates, weights=candidates.weights * entrant.live_links)
 
-        switch_rows = [entrant.switch_rows[s] if s in self._wired else UNREAD for s in SWITCHES]
+        def drive(course: Course, trials: list[Trial], chosen: Integers) -> Outcome:
+            present = candidates and candidates.take(np.arange(chosen.min(), chosen.max() + 1))
+            networks = start_networks(entrant.plan, present, chosen - chosen.min())
+            return self.squad(entrant, Blocks(course, trials, give_up), networks).finish()
 
-        def pilot(block: Block, chosen: Integers) -> None:
-            network = start_network(entrant.plan, candidates and candidates.take(chosen))
-            eye = entrant.retina.open_eye(entrant.eye_tables)
-            senses = block.senses(palette, eye, switch_rows)
-            drive(block.world, senses, network, 0, block.course.ticks)
-
-        return self.run_pilot(pilot, stage, keys, len(candidates) if candidates else 1, give_up)
+        blocks = min(BLOCKS_A_SQUAD, 1 + NEURONS_A_SQUAD // (1 + len(entrant.plan.neurons)))
+        return self._share_out(drive, stage, keys, len(candidates) if candidates else 1, blocks)
 
     def run_pilot(
         self,
-        pilot: Callable[[Block, Integers], None],
+        pilot: Callable[[Block], None],
         stage: str,
         keys: Sequence[TrialKey],
-        candidate_count: int = 1,
         give_up: bool = False,
     ) -> Outcome:
-        """`pilot` drives a block to its end, given which candidate each lane holds."""
-        courses, cases, blocks = self.courses[stage], self.cases(stage, keys), []
+        """`pilot` drives a block to its end."""
+
+        def drive(course: Course, trials: list[Trial], _: Integers) -> Outcome:
+            pilot(block := Block(course, trials, give_up))
+            return block.outcome()
+
+        return self._share_out(drive, stage, keys, candidate_count=1, most_blocks=1)
+
+    def squad(self, entrant: Entrant, blocks: Blocks, networks: Networks | None = None) -> Squad:
+        """Ready to drive `blocks`, by default with the Netlist as it is."""
+        palette = self.palette(blocks.course.stage.name, entrant.retina.grid_size)
+        switch_rows = [entrant.switch_rows[s] if s in self._wired else UNREAD for s in SWITCHES]
+        eye = entrant.retina.open_eye(entrant.eye_tables)
+        alike = np.zeros((blocks.count, LANES), np.int64)
+        networks = networks or start_networks(entrant.plan, None, alike)
+        return Squad(blocks, blocks.all_senses(palette, eye, switch_rows), networks)
+
+    def _share_out(
+        self,
+        drive: Callable[[Course, list[Trial], Integers], Outcome],
+        stage: str,
+        keys: Sequence[TrialKey],
+        candidate_count: int,
+        most_blocks: int,
+    ) -> Outcome:
+        """`drive` is given each lane's trial, and its candidate as [block, lane]."""
+        courses, cases, jobs = self.courses[stage], self.cases(stage, keys), []
         for index, course in enumerate(courses):
             own = np.flatnonzero([course.run.case in (None, case) for case in cases])
-            chosen, places = np.divmod(fill_lanes(candidate_count * len(own)), max(len(own), 1))
-            blocks += [(index, *lanes) for lanes in zip(chosen, own[places], strict=True)]
-        runs = np.full(
-            (len(Outcome._fields), len(courses), candidate_count, len(keys)), np.nan, f32
-        )
+            for lanes in self._crew.portions(fill_lanes(candidate_count * len(own)), most_blocks):
+                jobs.append((index, lanes // len(own), own[lanes % len(own)].ravel()))
+        shape = len(Outcome._fields), len(courses), candidate_count, len(keys)
+        runs = np.full(shape, np.nan, f32)
 
-        def run_block(index: int, chosen: Integers, numbers: Integers) -> None:
+        def work(index: int, chosen: Integers, numbers: Integers) -> None:
             lanes = numbers.tolist()  # New trials are drawn here, while other threads drive.
             trials = {number: self.trial(stage, keys[number]) for number in set(lanes)}
-            block = Block(courses[index], [trials[number] for number in lanes], give_up)
-            pilot(block, chosen)
-            runs[:, index, chosen, numbers] = np.array(block.outcome())
+            outcome = drive(courses[index], [trials[number] for number in lanes], chosen)
+            runs[:, index, chosen.ravel(), numbers] = np.array(outcome)
 
-        self._crew.work_through(run_block, blocks)
+        self._crew.work_through(work, jobs)
         outcome = _of_trials(runs)
         self.robot_steps += int(outcome.ticks.sum(dtype=np.float64))
         return outcome

@@ -9,7 +9,16 @@ Pulses are full height unless links to the `height` port lower them, or the acti
 import numpy as np
 
 from controller.kernel import HALF, ONE, ZERO, Floats, Record, clamp, f32, part
-from controller.neurons.unit import ACTIVATION, NeuronType, Parameter, integrate, lanes_of, logistic
+from controller.neurons.unit import (
+    ACTIVATION,
+    BIAS,
+    TIME_CONSTANT,
+    NeuronType,
+    Parameter,
+    integrate,
+    logistic,
+)
+from controller.rows import Row, get_row, in_any_lane, in_every_lane, set_row, where
 
 # Times are in updates of the module's clock.
 TYPE = NeuronType(
@@ -28,37 +37,68 @@ TYPE = NeuronType(
     ports=("input", "height"),
 )
 THRESHOLD, CODING, PERIOD, PULSE_WIDTH, HEIGHT, PEAK = range(2, 8)
-PULSE_LEFT, CYCLE_LEFT, PULSE_PEAK = range(1, 4)
-LONGEST_GAP = f32(50)
+ONSET = CODING  # see `with_onsets`
+AGE, TRIGGER = range(1, 3)  # updates since the cycle began, 0 if idle; and the activation then
+LONGEST_GAP, SATURATED, ALWAYS = f32(50), f32(16), f32(-1e30)
+
+
+def with_onsets(parameters: Floats) -> Floats:
+    """[..., parameter] as the kernel takes them: in place of the coding, the activation past
+    which a cycle has a pulse at all. The next neuron then need not wait for the pulse's length."""
+    prepared, period = parameters.copy(), parameters[..., PERIOD].astype(float)
+    prepared[..., ONSET] = np.where(parameters[..., CODING] > HALF, ALWAYS, -np.log(2 * period - 1))
+    return prepared
 
 
 @part
-def _advance_cycle(unit: Record) -> None:
-    """Apart from `signals`, or the compiler checks every row for overlap with them."""
-    parameters, state = unit.parameters, unit.state
-    for lane in range(lanes_of(unit)):
-        activation = state[ACTIVATION, lane]
-        level = logistic(activation)
-        period, width = parameters[PERIOD, lane], parameters[PULSE_WIDTH, lane]
-        gap = min(LONGEST_GAP, np.floor(width * (ONE - level) / level + HALF))
-        by_frequency = parameters[CODING, lane] > HALF
-        new_pulse = width if by_frequency else np.floor(level * period + HALF)
-        new_cycle = width + gap if by_frequency else period
-
-        pulse_left = max(state[PULSE_LEFT, lane] - ONE, ZERO)
-        cycle_left = max(state[CYCLE_LEFT, lane] - ONE, ZERO)
-        triggered = (cycle_left == ZERO) & (activation > parameters[THRESHOLD, lane])
-        state[PULSE_LEFT, lane] = new_pulse if triggered else pulse_left
-        state[CYCLE_LEFT, lane] = new_cycle if triggered else cycle_left
-        new_peak, old_peak = max(level, ONE - parameters[PEAK, lane]), state[PULSE_PEAK, lane]
-        state[PULSE_PEAK, lane] = new_peak if triggered else old_peak
+def _parameter(unit: Record, frozen: Floats | None, index: int) -> Row:
+    if frozen is None:
+        return get_row(unit.parameters, index, unit)
+    return in_every_lane(frozen[index], unit)
 
 
 @part
-def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> None:
-    integrate(unit, signals, port_row)
-    _advance_cycle(unit)
-    for lane in range(lanes_of(unit)):
-        height = clamp(unit.parameters[HEIGHT, lane] + signals[port_row + 1, lane], ZERO, ONE)
-        pulse = height * unit.state[PULSE_PEAK, lane]
-        signals[output_row, lane] = pulse if unit.state[PULSE_LEFT, lane] > ZERO else ZERO
+def _odds_against(activation: Row) -> Row:
+    """exp(-x), as the 16th power of a cubic. Where it matters, that is within 0.4%."""
+    x = min(activation, SATURATED)
+    odds = ONE + x * (f32(-1 / 16) + x * (f32(1 / 512) + x * f32(-1 / 24576)))
+    for _ in range(4):
+        odds = odds * odds
+    return odds
+
+
+@part
+def _cycle_under_way(unit: Record, frozen: Floats | None) -> tuple[Row, Row]:
+    """Its age, or 0 if it is over; and a level that is above 0 while its pulse lasts."""
+    age, period = get_row(unit.state, AGE, unit), _parameter(unit, frozen, PERIOD)
+    middle, odds = age + HALF, _odds_against(get_row(unit.state, TRIGGER, unit))
+    length, pulse = period, period - middle * (ONE + odds)
+    by_frequency = _parameter(unit, frozen, ONSET) <= ALWAYS
+    if in_any_lane(by_frequency):
+        width = _parameter(unit, frozen, PULSE_WIDTH)
+        length = where(by_frequency, width + min(LONGEST_GAP, width * odds), length)
+        pulse = where(by_frequency, width - middle, pulse)
+    return where(middle <= length, age, ZERO), pulse
+
+
+@part
+def update(unit: Record, frozen: Floats | None, port: Row, signals: Floats, height_row: int) -> Row:
+    """Its output. `frozen` holds the parameters where all lanes share them, which is quicker to
+    read. `height_row` is 0 where nothing is linked to that port."""
+    state, (age, pulse) = unit.state, _cycle_under_way(unit, frozen)
+    bias, time_constant = _parameter(unit, frozen, BIAS), _parameter(unit, frozen, TIME_CONSTANT)
+    activation = integrate(get_row(state, ACTIVATION, unit), bias, port, time_constant)
+    threshold = _parameter(unit, frozen, THRESHOLD)
+    trigger = where(age > ZERO, get_row(state, TRIGGER, unit), activation)
+    set_row(state, ACTIVATION, activation)
+    set_row(state, TRIGGER, trigger)
+    set_row(state, AGE, where(age > ZERO, age + ONE, where(activation > threshold, ONE, ZERO)))
+
+    pulse = where(age > ZERO, pulse, activation - max(threshold, _parameter(unit, frozen, ONSET)))
+    height = _parameter(unit, frozen, HEIGHT)
+    if height_row:
+        height = clamp(height + get_row(signals, height_row, unit), ZERO, ONE)
+    by_activation = _parameter(unit, frozen, PEAK) > HALF
+    if in_any_lane(by_activation):
+        height = where(by_activation, height * logistic(trigger), height)
+    return where(pulse > ZERO, height, ZERO)

@@ -11,9 +11,8 @@ ABN, SIGMOID, SPIKING, MOTOR, GASNET, PLEXUS = TYPE_CODES.values()
 
 @part
 def update_unit(code: int, unit: Record, signals: Floats, port_row: int, output_row: int) -> None:
-    if code == ABN:
-        abn.update(unit, signals, port_row, output_row)
-    elif code == SIGMOID:
+    """Any type but ABN, for which the engine has a quicker way."""
+    if code == SIGMOID:
         sigmoid.update(unit, signals, port_row, output_row)
     elif code == SPIKING:
         spiking.update(unit, signals, port_row, output_row)

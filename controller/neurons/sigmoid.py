@@ -1,7 +1,16 @@
 """A leaky integrator with a smooth output from 0 to 1."""
 
 from controller.kernel import Floats, Record, part
-from controller.neurons.unit import ACTIVATION, NeuronType, Parameter, integrate, lanes_of, logistic
+from controller.neurons.unit import (
+    ACTIVATION,
+    BIAS,
+    TIME_CONSTANT,
+    NeuronType,
+    Parameter,
+    integrate,
+    logistic,
+)
+from controller.rows import get_row, set_row
 
 TYPE = NeuronType(
     "sigmoid",
@@ -12,6 +21,11 @@ TYPE = NeuronType(
 
 @part
 def update(unit: Record, signals: Floats, port_row: int, output_row: int) -> None:
-    integrate(unit, signals, port_row)
-    for lane in range(lanes_of(unit)):
-        signals[output_row, lane] = logistic(unit.state[ACTIVATION, lane])
+    activation = integrate(
+        get_row(unit.state, ACTIVATION, unit),
+        get_row(unit.parameters, BIAS, unit),
+        get_row(signals, port_row, unit),
+        get_row(unit.parameters, TIME_CONSTANT, unit),
+    )
+    set_row(unit.state, ACTIVATION, activation)
+    set_row(signals, output_row, logistic(activation))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from controller.kernel import HALF, Floats, Record, clamp, f32, part
+from controller.kernel import HALF, ONE, Record, clamp, f32, part
+from controller.rows import Row
 
 MAX_PARAMETERS, MAX_STATE = 8, 4
 
@@ -70,15 +71,12 @@ PLACE = Parameter("x", 0, 1, 0.5), Parameter("y", 0, 1, 0.5)
 
 
 @part
-def integrate(unit: Record, signals: Floats, port_row: int) -> None:
-    parameters, state = unit.parameters, unit.state
-    for lane in range(lanes_of(unit)):
-        gap = parameters[BIAS, lane] + signals[port_row, lane] - state[ACTIVATION, lane]
-        state[ACTIVATION, lane] += gap / parameters[TIME_CONSTANT, lane]
+def integrate(activation: Row, bias: Row, port: Row, time_constant: Row) -> Row:
+    return activation + (bias - activation + port) * (ONE / time_constant)
 
 
 @part
-def logistic(activation: f32) -> f32:
+def logistic(activation: Row | f32) -> Row | f32:
     """1 / (1 + exp(-x)) to within 1e-4, by a Pade form: libraries' `exp` differ in the last bit."""
     x = clamp(activation * HALF, f32(-4.97), f32(4.97))
     square = x * x

@@ -2,16 +2,30 @@
 
 from typing import NamedTuple
 
-from controller.engine import Network, think
-from controller.kernel import LANES, ZERO, Floats, Integers, Record, Records, f32, kernel, part
+from controller.engine import Network, Networks, network_of, think
+from controller.kernel import (
+    LANES,
+    ZERO,
+    Floats,
+    Integers,
+    Record,
+    Records,
+    f32,
+    kernel,
+    part,
+    selector,
+)
 from robot.eye import Eye, see
 from robot.steering import steer
 from robot.switching import LONG_AGO_TICKS, switch
+from sim.kernels.appearance import Wardrobe
 from sim.kernels.arena import COS, SIN, Arena, X, Y
 from sim.kernels.camera import Camera, photograph
 from sim.kernels.judge import Judge, judge_tick
 from sim.kernels.motion import move
 from sim.kernels.senses import feel, forget_before, moment_at, recall_pose, recall_switches
+
+TICKS_A_TURN = 32  # of a block, among several
 
 
 class World(NamedTuple):
@@ -36,6 +50,35 @@ class Senses(NamedTuple):
     frames_a_tick: float
     frame_ticks: int
     camera_delay_ticks: int
+
+
+@selector
+def world_of(worlds: World, block: int) -> World:
+    """In `worlds`, whatever has lanes has the block as a further, first axis."""
+    arena, judge = worlds.arena, worlds.judge
+    return World(
+        Arena(arena.walls[block], arena.things[block], arena.kinds, arena.corridors[block]),
+        worlds.facts[block],
+        worlds.chassis[block],
+        worlds.gear[block],
+        Judge(judge.goals[block], judge.verdict[block], judge.episode[block]),
+        worlds.starts[block],
+        *worlds[6:],
+    )
+
+
+@selector
+def camera_of(cameras: Camera, block: int) -> Camera:
+    """Blocks share the room to work in, here and in `senses_of`."""
+    stock = cameras.wardrobe
+    wardrobe = Wardrobe(*stock[:3], stock.background[block], stock.surfaces[block])
+    return Camera(cameras.lens[block], cameras.lighting[block], wardrobe, *cameras[3:])
+
+
+@selector
+def senses_of(senses: Senses, block: int) -> Senses:
+    camera = camera_of(senses.camera, block)
+    return Senses(camera, senses.eye, senses.past[block], senses.lateness[block], *senses[4:])
 
 
 @part
@@ -105,11 +148,33 @@ def act(world: World) -> bool:
     return all_over
 
 
-@kernel
-def drive(world: World, senses: Senses, network: Network, first_tick: int, end_tick: int) -> None:
-    for tick in range(first_tick, end_tick):
+@part
+def _take_turn(world: World, senses: Senses, network: Network, first_tick: int, end: int) -> int:
+    """How many of the block's robots are still running afterwards."""
+    world.judge.verdict.clock = first_tick  # It stops with the block, which may get new robots.
+    for tick in range(first_tick, end):
         _sense(world, senses, network.inputs, tick)
         think(network)
         steer(network.outputs, world.gear.wish)
         if act(world):
             break
+    running = 0
+    for lane in range(LANES):
+        running += world.judge.verdict.over[lane] == ZERO
+    return running
+
+
+@kernel
+def drive(
+    worlds: World, senses: Senses, networks: Networks, blocks: int, tick: int, end: int
+) -> int:
+    """Drive the first blocks up to the tick `end`, or until fewer would hold the robots that are
+    still running. The tick that they have come to."""
+    running = blocks * LANES
+    while tick < end and running > (blocks - 1) * LANES:
+        running, next_tick = 0, min(tick + TICKS_A_TURN, end)
+        for block in range(blocks):
+            world, network = world_of(worlds, block), network_of(networks, block)
+            running += _take_turn(world, senses_of(senses, block), network, tick, next_tick)
+        tick = next_tick
+    return tick

@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from controller.kernel import Integers
 from sim.block import Block
 from sim.kernels.loop import act
 
-Pilot = Callable[[Block, Integers], None]
+Pilot = Callable[[Block], None]
 
 REDRAW_S = 0.5
 
@@ -22,10 +21,10 @@ def run_with(block: Block, wish_at: Callable[[int], ArrayLike]) -> None:
 
 
 def _steady(left: int, right: int) -> Pilot:
-    return lambda block, _: run_with(block, lambda tick: [[left], [right]])
+    return lambda block: run_with(block, lambda tick: [[left], [right]])
 
 
-def _random_relays(block: Block, _: Integers) -> None:
+def _random_relays(block: Block) -> None:
     ticks_a_draw = max(round(REDRAW_S * block.course.robot.switching.tick_hz), 1)
     shape = (block.course.ticks // ticks_a_draw + 1, 2)
     draws = [np.random.default_rng(t.noise_seed).integers(-1, 2, shape) for t in block.trials]

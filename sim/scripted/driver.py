@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from controller.kernel import Integers, new_record
+from controller.kernel import new_record
 from robot.switching import whole_ticks
 from sim.block import Block
 from sim.goals import Goal
@@ -30,13 +30,13 @@ BEFORE_A_CARD, SIDESTEP, LOOKING_AHEAD, FROM_THE_WALL = 5.0, 4.0, 1.5, 1.6
 def scripted_driver(*, steering: bool = True) -> Pilot:
     """Without `steering` its motors are tied together."""
 
-    def pilot(block: Block, chosen: Integers) -> None:
+    def pilot(block: Block) -> None:
         if wishes := _plan(block):
             run_with(block, wishes)
         elif all(goal.forbidden for goal in block.course.run.goals):
-            CONTROLS["standing still"](block, chosen)
+            CONTROLS["standing still"](block)
         else:
-            navigator(steering=steering)(block, chosen)
+            navigator(steering=steering)(block)
 
     return pilot
 
@@ -143,7 +143,7 @@ def _wall_follower(hand: int) -> Pilot:
         corners = walls[:, :2] + gap_m * (inward + np.roll(inward, 1, axis=0))
         return [(x, y) for x, y in corners[::-hand][1:].tolist()]
 
-    def pilot(block: Block, _: Integers) -> None:
+    def pilot(block: Block) -> None:
         gap_m = FROM_THE_WALL * block.course.robot.body.radius_m
         run_with(block, Pursuit(block, [path(t.layout, gap_m) for t in block.trials], 0.4).wish)
 

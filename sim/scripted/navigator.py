@@ -15,7 +15,7 @@ AIMED_RAD, OFF_COURSE_RAD = 0.3, 0.6
 
 def navigator(*, steering: bool) -> Pilot:
     """Knows the pose and the goals. Without `steering` its motors are tied together."""
-    return lambda block, _: run_with(block, _Navigator(block, steering).wish)
+    return lambda block: run_with(block, _Navigator(block, steering).wish)
 
 
 class _Navigator:

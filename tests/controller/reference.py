@@ -31,6 +31,11 @@ def stored_logistic(activation):
     return 0.5 + 0.5 * tanh
 
 
+def stored_odds(activation):
+    x = -min(float(activation), 16) / 16
+    return (1 + x + x**2 / 2 + x**3 / 6) ** 16
+
+
 class Unit:
     def __init__(self, neuron):
         self.type, self.settings = neuron.type, DEFAULTS | neuron.parameters
@@ -38,23 +43,24 @@ class Unit:
 
     def update(self, total, lowering=0):
         bias, tau = f32(self.settings["bias"]), f32(self.settings["time_constant"])
-        self.activation += (bias + total - self.activation) / tau
+        self.activation += (bias - self.activation + total) * (1 / tau)
         level = stored_logistic(self.activation)
         if self.type == "sigmoid":
             self.output = level
             return
         if not self.rest_of_cycle and self.activation > f32(self.settings["threshold"]):
             peak = level if self.settings["peak"] == "activation" else 1
-            self.rest_of_cycle = [peak * on for on in self.cycle(level)]
+            self.rest_of_cycle = [peak * on for on in self.cycle()]
         height = min(max(f32(self.settings["height"]) + lowering, f32(0)), f32(1))
         self.output = height * f32(self.rest_of_cycle.pop(0) if self.rest_of_cycle else 0)
 
-    def cycle(self, level):
+    def cycle(self):
         period, width = int(self.settings["period"]), int(self.settings["pulse_width"])
+        odds = stored_odds(self.activation)
         if self.settings["coding"] == "width":
-            on = int(level * period + 0.5)
+            on = int(period / (1 + odds) + 0.5)
             return [1] * on + [0] * (period - on)
-        return [1] * width + [0] * min(50, int(width * (1 - level) / level + 0.5))
+        return [1] * width + [0] * int(min(50, width * odds) + 0.5)
 
 
 def run_slowly(netlist, inputs):

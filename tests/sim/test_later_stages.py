@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from controller.engine import start_network
 from controller.kernel import LANES
 from evolve.schedule import read_schedule
 from sim.block import Block
-from sim.kernels.loop import act, drive
+from sim.kernels.loop import act
 from sim.layout import Pose, way_to_wall_m
 from sim.looks.looks import Looks
 from sim.scoring import Outcome
@@ -129,7 +128,7 @@ def test_progress_in_a_maze_grows_along_its_route():
     progress = []
 
     def stop_at(point):
-        def pilot(block, _):
+        def pilot(block):
             act(block.world)
             block.world.facts["x"], block.world.facts["y"] = point
             act(block.world)
@@ -165,16 +164,16 @@ def test_an_umpire_has_a_virtual_robot_carried_back_and_the_goal_moved():
 def test_a_carried_robot_is_at_rest_and_senses_only_the_start():
     course, trial = first(T_MAZE)
     block, entrant = Block(course, [trial] * LANES), Entrant(forward_netlist(ROBOT))
-    eye, network = entrant.retina.open_eye(entrant.eye_tables), start_network(entrant.plan)
-    senses, world = block.senses(SIMULATOR.palette(T_MAZE, (4, 4)), eye, [-1] * 4), block.world
+    squad = SIMULATOR.squad(entrant, block)
+    (past,), world = squad.senses.past, block.world
     world.facts["x"][0], world.facts["y"][0] = trial.layout.maze.route[-1].end
-    drive(world, senses, network, 0, 11)
+    squad.drive_to(11)
     assert world.gear["motor"][0, :2].tolist() == [0, 1]
     assert world.chassis["left_speed"][0] == 0
-    assert senses.past["switches"][:, 3, 0].any()
-    drive(world, senses, network, 11, 12)
-    assert not senses.past["switches"][:, :, 0].any()
-    assert (senses.past["pose"][:, :, 0] == world.facts["start"][:, 0]).all()
+    assert past["switches"][:, 3, 0].any()
+    squad.drive_to(12)
+    assert not past["switches"][:, :, 0].any()
+    assert (past["pose"][:, :, 0] == world.facts["start"][:, 0]).all()
 
 
 def test_success_is_the_lower_cases_share_of_counted_runs():

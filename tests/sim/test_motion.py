@@ -5,14 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from controller.engine import start_network
-from controller.kernel import LANES, f32, new_record
-from controller.netlist import Netlist
-from controller.plan import make_plan
+from controller.kernel import LANES, f32, new_record, new_rows
 from robot.description import SWITCHES, Body, Camera, Limits, Robot
 from robot.retina import Level, Retina
 from sim.block import Block
-from sim.kernels.loop import act, drive
+from sim.kernels.loop import act, sense
 from sim.kernels.motion import move
 from sim.kernels.senses import MOMENT, feel
 from sim.looks.looks import Looks
@@ -172,7 +169,7 @@ def sensed_after_a_jump(lateness, **camera):
     robot, stage = Robot(camera=Camera(**camera)), make_stage([SHADOW | {"surface": "shadow"}])
     block = make_block(stage, (0.1, 1, 0), [(1, 1, 0)], robot=robot, lateness=lateness)
     names, retina = ("dark", "1x1.r0c0.brightness"), Retina(levels=[Level.unscaled(1, 1)])
-    network = start_network(make_plan(Netlist(inputs=names, outputs=["drive"])))
+    inputs = new_rows(len(names))
     eye, palette = (
         retina.open_eye(retina.tables(names)),
         mix_palette(Looks(), stage.surfaces, (1, 1)),
@@ -180,8 +177,8 @@ def sensed_after_a_jump(lateness, **camera):
     senses, readings = block.senses(palette, eye, [-1, -1, 0, -1]), []
     for tick in range(40):
         block.world.facts["x"] = 1.1 if tick >= 18 else 0.1
-        drive(block.world, senses, network, tick, tick + 1)
-        readings.append(network.inputs[:, 0].copy())
+        sense(block.world, senses, inputs, tick)
+        readings.append(inputs[:, 0].copy())
     dark, brightness = np.transpose(readings)
     return np.argmax(dark) - 18, np.argmax(brightness < 0.3) - 18
 

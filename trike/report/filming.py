@@ -8,13 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from controller.engine import start_network
 from controller.kernel import LANES, Floats, Records, f32, new_records, new_rows
-from robot.description import SWITCHES
 from robot.eye import COLOUR
 from sim.block import Block, Course, fill_lanes
 from sim.kernels.camera import photograph
-from sim.kernels.loop import drive
 from sim.layout import Layout, Pose
 from sim.looks.palette import Palette
 from sim.simulator import Entrant, Simulator
@@ -66,16 +63,17 @@ def views_of(
 
 def _film_block(simulator: Simulator, entrant: Entrant, block: Block, count: int) -> list[Film]:
     course, world, size = block.course, block.world, entrant.retina.grid_size
-    network, eye = start_network(entrant.plan), entrant.retina.open_eye(entrant.eye_tables)
-    palette = simulator.palette(course.stage.name, size)
+    squad = simulator.squad(entrant, block)
     fine_palette = simulator.palette(course.stage.name, PICTURE_SIZE)
-    senses = block.senses(palette, eye, [entrant.switch_rows[switch] for switch in SWITCHES])
     stride = math.ceil(course.ticks / MOMENTS_A_RUN)
     moments = []
     for tick in range(0, course.ticks, stride):
-        drive(world, senses, network, tick, min(tick + stride, course.ticks))
+        squad.drive_to(tick + stride)
         fields = [world.facts[field][:count] for field in ("x", "y", "cos", "sin")]
-        motors, grids = world.facts["motor"][:, :count], _pictures(eye.grid, size)[:count]
+        motors, grids = (
+            world.facts["motor"][:, :count],
+            _pictures(squad.senses.eye.grid, size)[:count],
+        )
         runs = world.judge.episode["run"][:count].astype(int)
         moments.append((np.transpose(fields), motors.T.copy(), grids, runs))
         if world.judge.verdict["over"][:count].all():
