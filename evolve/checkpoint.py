@@ -1,10 +1,14 @@
 """The state of growth, which is also what a run stores."""
 
+from typing import Self
+
+import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
 from controller.documents import Document, Versioned
+from controller.kernel import Floats, f32
 from controller.netlist import Netlist
-from evolve.search import Standing
+from evolve.search import Champion, Standing
 
 Genome = tuple[tuple[float, ...], ...]
 
@@ -49,3 +53,11 @@ class Growth(Versioned):
     module_size: PositiveInt = 1
     draft: Genome | None = None  # of the best unfrozen module
     standing: Standing | None = None  # with the draft, on the stages that it can affect
+
+    @property
+    def draft_genes(self) -> Floats | None:
+        return np.array(self.draft, f32) if self.draft else None
+
+    def with_draft(self, champion: Champion) -> Self:
+        draft = tuple(map(tuple, champion.genome.tolist()))
+        return self.replace(draft=draft, standing=champion.standing)

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import itertools
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -53,8 +52,10 @@ class Driving:
     def unlock(self, netlist: Netlist, stage: str) -> Unlocked:
         robot, step = self._body.description, self._step(stage)
         so_far = self._steps[: self.stages.index(stage) + 1]
-        unlocked = self._with(netlist, [name for s in so_far for name in s.abilities(robot)], step)
-        palette = [self._with(unlocked.netlist, own, step).netlist for own in step.choices(robot)]
+        abilities = [name for earlier in so_far for name in earlier.abilities(robot)]
+        unlocked = self._offered(self._equipped(netlist, abilities, step), step)
+        choices = (self._equipped(unlocked.netlist, own, step) for own in step.choices(robot))
+        palette = [self._offered(choice, step).netlist for choice in choices]
         offer = self._offer(stage, Embodiment.of(unlocked.netlist).retina)
         slowness = Scale.of(robot.body).time
         return dataclasses.replace(unlocked, slowness=slowness, palette=tuple(palette), **offer)
@@ -64,7 +65,7 @@ class Driving:
         netlist, robot = Netlist(inputs=(), outputs=()), self._body.description
         for step in self._steps[: self.stages.index(stage) + 1]:
             abilities = [*step.abilities(robot), *itertools.chain(*step.choices(robot)[-1:])]
-            netlist = self._with(netlist, abilities, step.replace(cue=None, unless=())).netlist
+            netlist = self._equipped(netlist, abilities, step)
         return netlist
 
     def scorer(self, netlist: Netlist) -> Scorer:
@@ -89,9 +90,8 @@ class Driving:
                 return run(step.screen, [TrialKey(self._seed, TRAINING, n) for n in numbers])
             keys = [self._key(stage, trials.purpose, number) for number in trials.numbers]
             scores = run(stage, keys)
-            drilled = (scores.success <= step.drills_up_to) & (trials.purpose != FINAL)
-            drills = step.drills if drilled.any() else ()
-            shortfall = drilled * sum(1 - run(drill.name, keys).fitness for drill in drills)
+            drills = step.drills if trials.purpose != FINAL else ()
+            shortfall = sum(1 - run(drill.name, keys).fitness for drill in drills)
             return scores._replace(fitness=scores.fitness - DRILL_WEIGHT * shortfall)
 
         return score
@@ -103,33 +103,33 @@ class Driving:
         """Stages with one cue share a module, which sees as it did in the first of them."""
         return next(other for other in self._steps if other.cue == step.cue) if step.cue else step
 
-    def _with(self, netlist: Netlist, abilities: Sequence[str], step: Step) -> Unlocked:
-        """`netlist`, with `abilities` besides those that it has."""
+    def _equipped(self, netlist: Netlist, abilities: Sequence[str], step: Step) -> Netlist:
+        """With `abilities` besides those that it has. Its retina's levels stay as they are."""
         wired = self._body.description.switches
         switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in wired]
         switches += [s for s in wired if s in netlist.inputs]
-        sizes = [parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)]
-        retina = Embodiment.of(netlist).retina if netlist.robot else Retina()
-        body = self._body.replace(retina=self._refined(retina, sizes, step))
+        surfaces = list(dict.fromkeys(name for other in self._steps for name in other.surfaces))
+        levels = list(Embodiment.of(netlist).retina.levels) if netlist.robot else []
+        for size in (parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)):
+            if size not in [(level.columns, level.rows) for level in levels]:
+                levels.append(scaled_level(*size, self.simulator.looks, surfaces, step.defocus))
         steers = STEERING in abilities or (netlist.robot and netlist.outputs == OUTPUTS)
-        outputs = OUTPUTS if steers else OUTPUTS[:1]
-        first = self._pioneer(step)
-        return embody(netlist, body, switches, outputs, first.tints, self._survey.against(first))
+        body = self._body.replace(retina=Retina(levels=tuple(levels)))
+        return embody(netlist, body, switches, OUTPUTS if steers else OUTPUTS[:1]).netlist
 
-    def _refined(self, retina: Retina, sizes: Sequence[tuple[int, int]], step: Step) -> Retina:
-        """`retina` with a level of each size, and the step's tint. What it has stays as it is."""
-        surfaces = list(dict.fromkeys(name for step in self._steps for name in step.surfaces))
-        levels = {(level.columns, level.rows): level for level in retina.levels}
-        for size in sizes:
-            if size not in levels:
-                levels[size] = scaled_level(*size, self.simulator.looks, surfaces, step.defocus)
-        if step.cue and levels:
-            size, finest = max(levels.items(), key=lambda item: math.prod(item[0]))
-            first, known = self._pioneer(step), [tint.name for tint in finest.tints]
-            wanted = [*first.tints, *self._survey.against(first)]
-            new = [self._survey.tint(first, finest, name) for name in wanted if name not in known]
-            levels[size] = finest.replace(tints=(*finest.tints, *new))
-        return Retina(levels=tuple(levels.values()))
+    def _offered(self, netlist: Netlist, step: Step) -> Unlocked:
+        """What the step's modules may read. The finest level gets any tints that they need."""
+        first, body = self._pioneer(step), Embodiment.of(netlist)
+        against, levels = self._survey.against(first), list(body.retina.levels)
+        if levels:
+            finest = max(levels, key=lambda level: level.columns * level.rows)
+            known = [tint.name for tint in finest.tints]
+            wanted = [name for name in (*first.tints, *against) if name not in known]
+            new = [self._survey.tint(first, finest, name) for name in wanted]
+            levels[levels.index(finest)] = finest.replace(tints=(*finest.tints, *new))
+        body = body.replace(retina=Retina(levels=tuple(levels)))
+        switches = [name for name in netlist.inputs if name in SWITCHES]
+        return embody(netlist, body, switches, netlist.outputs, first.tints, against)
 
     def _make_offer(self, stage: str, retina: Retina) -> dict[str, Any]:
         step, survey = self._pioneer(self._step(stage)), self._survey

@@ -74,9 +74,6 @@ class Step(Stage):
     blind_share: Share = 0
     # Short, easier trials of the stage's skill. They add to fitness, and never to success.
     drills: tuple[Stage, ...] = ()
-    # Drills count only against a candidate whose success is at most this. A drill that merely
-    # gets a search started would otherwise hold it back.
-    drills_up_to: Share = 1
     screen: str | None = None  # the drill on which candidates are first sifted
     # The surface by which the stage is known. Its modules see that tint, and it opens their gate.
     cue: str | None = None

@@ -102,10 +102,11 @@ def search_module(
     method = METHODS[settings.optimiser]
     optimiser = method.optimiser(encoding, settings.population, stream(0), smaller)
     champion, generation, last_gain, merit_then = None, 0, 0, -np.inf
+    standing = to_beat  # The latest check says which stage is weakest.
     while generation - last_gain < settings.patience_generations:
         generation += 1
         rng, candidates = stream(generation), encoding.decode(optimiser.ask())
-        optimiser.tell(_race(candidates, scorer, stages, to_beat, settings, rng), rng)
+        optimiser.tell(_race(candidates, scorer, stages, standing, settings, rng), rng)
         if generation % min(method.generations_a_check, settings.patience_generations):
             continue
         standing = assess(scorer, stages, CHECK_TRIALS, encoding.decode(optimiser.best[None]))
@@ -121,12 +122,12 @@ def _race(
     candidates: Candidates,
     scorer: Scorer,
     stages: Sequence[str],
-    to_beat: Standing,
+    standing: Standing,
     settings: Search,
     rng: np.random.Generator,
 ) -> Integers:
     """Rank the best candidates. The hopeless drop out early; the rest face every stage."""
-    weakest, short = np.argmin(to_beat.success), to_beat.shortfalls(settings) > 0
+    weakest, short = np.argmin(standing.success), standing.shortfalls(settings) > 0
     method, weights = METHODS[settings.optimiser], 1 + SHORTFALL_WEIGHT * short[:, None]
     weights[np.arange(len(stages)) != weakest] /= method.weakest_weight
     totals, counts = np.zeros((len(stages), len(candidates))), np.zeros((len(stages), 1))

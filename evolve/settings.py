@@ -27,6 +27,7 @@ def _within(parameter: Parameter, asked: float | str | tuple[float, float] | Non
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
+POLISHING_TRIAL_SHARE = 3
 
 
 class Search(Document):
@@ -43,6 +44,8 @@ class Search(Document):
     # the cue opens; or behind a gate that also silences the earlier modules.
     conflicts: Literal["ignore", "gate", "hierarchy"] = "hierarchy"
     hold_s: Size = (5, 60)  # how long a gate may stay open after its cue
+    # Before a module is frozen short of the target, CMA-ES tunes it for so long.
+    polish_generations: Annotated[int, Field(ge=0)] = 0
     thaw_modules: Annotated[int, Field(ge=0)] = 0  # so many are tuned where a stage falls short
     thaw_optimiser: Literal["ga", "cma"] = "cma"
     thaw_generations: Annotated[int, Field(ge=0)] = 60
@@ -95,6 +98,23 @@ class Search(Document):
     def safe_mark(self) -> float:
         """The pass mark with room to spare, since the final trials are others."""
         return (self.pass_mark + self.target) / 2
+
+    @property
+    def for_polishing(self) -> Self:
+        """Few failures are left, so it takes more trials to tell candidates apart."""
+        return self._of_length(self.polish_generations).replace(
+            optimiser="cma",
+            population=max(self.population // 2, 8),
+            trial_share=max(self.trial_share, POLISHING_TRIAL_SHARE),
+        )
+
+    @property
+    def for_thawing(self) -> Self:
+        return self._of_length(self.thaw_generations).replace(optimiser=self.thaw_optimiser)
+
+    def _of_length(self, generations: int) -> Self:
+        limits = "patience_generations", "generations_on_target", "generations_if_passing"
+        return self.replace(**dict.fromkeys((*limits, "max_generations"), max(generations, 1)))
 
     def is_finished(self, generations: int, lowest_success: float) -> bool:
         """The better a stage stands, the less it is worth waiting for."""

@@ -27,6 +27,7 @@ class EvolutionStrategy:
         self._free, self._spreads = spreads > 0, spreads[spreads > 0]
         options = {
             "popsize": size,
+            "CMA_diagonal_decoding": 1,  # learns each gene's scale long before their covariance
             "verbose": -9,
             "seed": np.nan,  # or it seeds the generator that the whole process shares
             "randn": lambda *shape: rng.standard_normal(shape),

@@ -40,18 +40,15 @@ class Survey:
         return SPREAD * patterns.reshape(-1, len(pixels))
 
     def tint_patterns(self, step: Step, level: Level, views: Floats) -> Floats:
-        """Three for each thing that has one of the tints or, for walls, the main ways in which
-        their `views` vary."""
+        """Three for each thing that has one of the tints, and the main ways in which the tint's
+        `views` vary."""
         patterns = []
         for index, tint in enumerate(step.tints):
-            names, things = (
-                level.tint_names(tint),
-                [t.name for t in step.things if t.surface == tint],
-            )
+            names = level.tint_names(tint)
+            things = [thing.name for thing in step.things if thing.surface == tint]
             start, end = index * len(names), (index + 1) * len(names)
-            own = self._patterns(step, things, level, names, []) or [
-                main_patterns(views[:, start:end])
-            ]
+            own = self._patterns(step, things, level, names, [])
+            own.append(main_patterns(views[:, start:end]))
             patterns.append(np.pad(np.concatenate(own), ((0, 0), (start, views.shape[1] - end))))
         return SPREAD * np.concatenate(patterns)
 

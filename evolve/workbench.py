@@ -3,11 +3,15 @@
 import dataclasses
 from collections.abc import Sequence
 
+import numpy as np
+
 from controller.kernel import Floats
 from controller.netlist import Connection, Module, Netlist
 from controller.neurons.catalogue import NEURON_TYPES
+from evolve.checkpoint import Genome
 from evolve.encoding import Encoding
 from evolve.encodings.catalogue import ENCODINGS
+from evolve.encodings.direct import empty_module
 from evolve.encodings.gated import Gated, gate_module
 from evolve.encodings.grafted import Grafted, backbone_ports
 from evolve.problem import Problem, Scorer, Unlocked
@@ -46,6 +50,10 @@ class Workbench:
         gate = gate_module(netlist, inner.template, self._cue, silencing=silencing)
         return Gated(inner, gate, netlist.outputs, settings.hold_s)
 
+    def fits(self, genome: Genome) -> bool:
+        usual = self.encoding(len(genome)).create(1, np.random.default_rng(0), None)
+        return {len(genes) for genes in genome} == {usual.shape[-1]}
+
     def scorer(self, module: Module) -> Scorer:
         return self._problem.scorer(self.unlocked.netlist.with_module(module))
 
@@ -54,7 +62,8 @@ class Workbench:
         if not self._cue:
             return ()
         netlist = self.unlocked.netlist
-        probe = gate_module(netlist, self.encoding(1).template, self._cue, silencing=True)
+        like = empty_module(self.unlocked, self._name, self._stage, self._settings)
+        probe = gate_module(netlist, like, self._cue, silencing=True)
         onward = Connection(source=probe.neurons[-1].id, target=netlist.outputs[0], weight=1)
         probe = probe.replace(connections=(*probe.connections, onward))
         plain = assess(self._problem.scorer(netlist), earlier, CHECK_TRIALS).fitness

@@ -37,6 +37,8 @@ ADD_LINK, DROP_LINK, REDRAW_PARAMETER = 0.3, 0.2, 0.2
 ADD_FIELD, DROP_FIELD, MOVE_FIELD = 0.3, 0.1, 0.3
 # Beside a weight's mutation step.
 PARAMETER_STEP, EDGE_STEP = 0.4, 0.25
+# The steps of CMA-ES. A weight's is larger by a share of itself.
+SMOOTH_PARAMETER_STEP, SMOOTH_OUTPUT_STEP, SMOOTH_LINK_STEP, SMOOTH_SHARE = 0.1, 0.15, 0.6, 0.2
 
 
 class Genes(NamedTuple):
@@ -74,12 +76,31 @@ def readable_neurons(netlist: Netlist, settings: Search) -> list[str]:
     return [neuron.id for module in modules for neuron in module.neurons]
 
 
+def empty_module(unlocked: Unlocked, name: str, stage: str, settings: Search) -> Module:
+    """With the clock that suits its neurons and the robot's pace."""
+    usual = NEURON_TYPES[settings.neuron].updates_per_tick
+    updates = math.ceil(round(usual / unlocked.slowness, 6))
+    return Module(name=name, stage=stage, updates_per_tick=updates, neurons=(), connections=())
+
+
+def _shift_all(genes: Genes, steps: Floats, rng: np.random.Generator) -> None:
+    """For CMA-ES: every link exists, if only faintly, and fields stay where they are."""
+    fields = genes.fields[..., WEIGHTS]
+    nudge(genes.parameters, SMOOTH_PARAMETER_STEP * steps, rng, share=1)
+    for weights, least, scale in (
+        (genes.outputs, SMOOTH_OUTPUT_STEP, steps),
+        (genes.links, SMOOTH_LINK_STEP, steps),
+        (fields, SMOOTH_LINK_STEP * (fields != 0), steps[..., None]),
+    ):
+        nudge(weights, scale * (least + SMOOTH_SHARE * np.abs(weights)), rng, share=1)
+
+
 class DirectEncoding:
     def __init__(
         self, unlocked: Unlocked, name: str, stage: str, size: int, settings: Search
     ) -> None:
         netlist, self._size, self._sight = unlocked.netlist, size, Sight(unlocked)
-        self._parameters = settings.neuron_parameters
+        self._parameters, self._smooth = settings.neuron_parameters, settings.optimiser == "cma"
         self.evolved = [p for p in self._parameters if len(set(p.usual or ())) > 1]
         self._starting_genes = np.array([starting_genes(p) for p in self.evolved]).reshape(-1, 2)
         own, frozen = unit_names(name, size), readable_neurons(netlist, settings)
@@ -108,11 +129,7 @@ class DirectEncoding:
                 for port, delay, _ in kinds
             ]
             links += [Connection(source=unit, target=name, weight=0) for name in netlist.outputs]
-        updates_per_tick = NEURON_TYPES[settings.neuron].updates_per_tick / unlocked.slowness
-        self.template = Module(
-            name=name,
-            stage=stage,
-            updates_per_tick=math.ceil(round(updates_per_tick, 6)),
+        self.template = empty_module(unlocked, name, stage, settings).replace(
             neurons=tuple(Neuron(id=unit, type=settings.neuron) for unit in own),
             connections=tuple(links),
         )
@@ -145,6 +162,9 @@ class DirectEncoding:
     def vary(self, genomes: Genomes, step_sizes: Floats, rng: np.random.Generator) -> Genomes:
         genomes = genomes.copy()
         genes = self.split(genomes)
+        if self._smooth:
+            _shift_all(genes, step_sizes[:, None, None], rng)
+            return genomes
         self._tune(genes, step_sizes[:, None, None], rng)
         self._rewire(genes, 1 / self._size, rng)
         renewed = some((len(genomes),), NEWCOMER, rng)

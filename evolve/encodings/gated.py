@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from controller.candidates import Candidates
 from controller.kernel import Floats, f32
 from controller.netlist import Connection, Module, Netlist, Neuron
-from controller.neurons.abn import HEIGHT
+from controller.neurons.abn import HEIGHT, TYPE
 from controller.neurons.unit import BIAS, TIME_CONSTANT
 from evolve.encoding import Encoding, Genomes
 from evolve.encodings.genes import nudge
@@ -23,7 +23,7 @@ from evolve.problem import Cue
 # Past this activation a pulse lasts its whole period, so both neurons are either on or off.
 FULLY_ON, SATURATING_WEIGHT = 4.0, 1000.0
 # The gate's time constant, in updates, for each second that it takes to fall back to FULLY_ON.
-TIME_CONSTANT_A_SECOND, LONGEST_TIME_CONSTANT, PROBE_HOLD_S = 40 / 5.5, 5000, 30
+TIME_CONSTANT_A_SECOND, PROBE_HOLD_S = 40 / 5.5, 30
 SURE_TIME_CONSTANT, UNSURE_TIME_CONSTANT = 2, 30  # of the cue: an unsure one must last
 HOLD_STEP, NEW_OUTPUT = 0.4, 1.0
 
@@ -85,7 +85,8 @@ class Gated:
     def __init__(
         self, inner: Encoding, gate: Module, outputs: tuple[str, ...], hold_s: tuple[float, float]
     ) -> None:
-        self._holds = np.clip(TIME_CONSTANT_A_SECOND * np.array(hold_s), 1, LONGEST_TIME_CONSTANT)
+        limits = TYPE.parameters[TIME_CONSTANT]
+        self._holds = np.clip(TIME_CONSTANT_A_SECOND * np.array(hold_s), limits.low, limits.high)
         self._inner, self._own = inner, 1 + len(outputs)
         module, source = inner.template, gate.neurons[-1].id
         opening = [

@@ -23,16 +23,18 @@ FIRST_TIME_CONSTANTS = (0.1, 0.35, 0.6, 0.85)  # of the pairs in turn
 class MirroredEncoding:
     """Its genes are the direct encoding's without the fields, and only a pair's first has any."""
 
+    _switch_step = 4.0  # A switch is seldom on, and then has to outweigh all that is in view.
+
     def __init__(
         self, unlocked: Unlocked, name: str, stage: str, size: int, settings: Search
     ) -> None:
         self._direct, self._size = DirectEncoding(unlocked, name, stage, size, settings), size
         self.template = self._direct.template
-        blank = self._direct.split(self._direct.blank(1))
         self._steps = self._direct.blank(1)  # of each gene's mutations
         steps = self._direct.split(self._steps)
         steps.parameters[:, ::2] = steps.outputs[:, ::2] = steps.links[:, ::2] = 1
-        self._middle = np.full(blank.parameters.shape, 0.5, f32)
+        steps.links[:, ::2, self._direct.lone_links] = self._switch_step
+        self._middle = np.full(steps.parameters.shape, 0.5, f32)
         for column, parameter in enumerate(self._direct.evolved):
             if parameter.name == "time_constant":
                 self._middle[..., column] = np.resize(np.repeat(FIRST_TIME_CONSTANTS, 2), size)

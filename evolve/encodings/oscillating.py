@@ -36,6 +36,8 @@ def oscillating(
 
 
 class OscillatingEncoding(MirroredEncoding):
+    _switch_step = 1.0  # The oscillator has the larger one, so that the light acts on memory.
+
     def __init__(
         self, unlocked: Unlocked, name: str, stage: str, size: int, settings: Search
     ) -> None:

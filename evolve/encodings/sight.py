@@ -27,6 +27,8 @@ class Sight:
     def weights(self, fields: Floats, pattern_links: Floats) -> Floats:
         """[..., pixel] for `fields` [..., field, gene] and `pattern_links` [..., pattern]."""
         weights: Floats = np.tensordot(pattern_links, self.patterns, 1)
+        if not fields.any():
+            return weights
         start = 0
         for index, (picture, spread) in enumerate(zip(self._pictures, self._spreads, strict=True)):
             own = weights[..., start : start + picture.size]

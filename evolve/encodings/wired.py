@@ -134,7 +134,8 @@ class WiredEncoding:
         return np.concatenate([own, np.pad(rest, ((0, 0), (0, 0), (self._own, 0)))])
 
     def decode(self, genomes: Genomes) -> Candidates:
-        genes, direct = genomes[..., : self._own], self._direct.decode(genomes[..., self._own :])
+        genes = genomes[..., : self._own].clip(0, 1)
+        direct = self._direct.decode(genomes[..., self._own :])
         present = genes[..., PRESENT] > 0.5
         inner = self._rule.weights(genes) * present[..., None] * present[:, None]
         inner = inner.reshape(len(genomes), -1) * (1 if self._type.synchronous else LOGISTIC_WEIGHT)
