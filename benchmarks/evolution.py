@@ -84,18 +84,8 @@ def twin(scratch, room, seed, robot=None):
     if robot is None:
         robot = scratch / "true.toml"
         robot.write_text('[camera]\ndriver = "cmucam2"\n')
-    venue = (
-        "--on",
-        "twin",
-        "--room",
-        room,
-        "--robot",
-        robot,
-        "--trials",
-        TWIN_TRIALS,
-        "--seed",
-        seed,
-    )
+    venue = "--on", "twin", "--room", room, "--robot", robot
+    venue += "--trials", TWIN_TRIALS, "--seed", seed
     run = trike("demo", *venue, "--out", scratch / "run")
     row(f"{room}: simulator", run["simulator"])
     row(f"{room}: twin", run["stages"], f"{run['wall_s']:.0f} s")

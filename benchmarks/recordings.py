@@ -13,12 +13,12 @@ import numpy as np
 
 from robot.description import Robot
 from robot.recordings import Header, RecordingWriter, Tick, load_frames, open_recording
-from sim.looks.extraction import build_looks
+from sim.looks.extraction import survey_recordings
 
 JOBS = {
     "load at 16x12": lambda recording: load_frames(recording, (16, 12)),
     "load at 64x48": lambda recording: load_frames(recording, (64, 48)),
-    "build looks": lambda recording: build_looks([recording], Robot()),
+    "build looks": lambda recording: survey_recordings([recording], Robot()),
 }
 
 

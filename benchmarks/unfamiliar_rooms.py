@@ -20,13 +20,14 @@ from robot.description import Camera, Robot
 from robot.recordings import open_recording
 from robot.wiring import MotorStates
 from sim.block import Course
-from sim.looks.extraction import build_looks
+from sim.looks.extraction import survey_recordings
 from sim.looks.looks import Looks
 from sim.stage import Stage
 from sim.trial import TrialKey, draw_trial
 from sim.twin.rooms import ROOMS
 from trike import stand_in
-from trike.familiarity import Lookout, Recogniser, by_colours
+from trike.familiarity import Recogniser, by_colours
+from trike.lookout import Lookout
 from trike.terminal import progress
 
 STAGES = read_schedule("default").stages[:4]
@@ -37,7 +38,7 @@ def learn_room(room: str, robot: Robot, seed: int, stages: Sequence[Stage] = STA
     with tempfile.TemporaryDirectory() as folder:
         recording = Path(folder, "recording")
         stand_in.record_tour(stand_in.builder("twin", room), robot, stages, recording, seed)
-        return by_colours(build_looks([open_recording(recording)], robot), robot.camera)
+        return by_colours(survey_recordings([open_recording(recording)], robot).looks, robot.camera)
 
 
 def wanderer() -> Script:

@@ -111,3 +111,8 @@ def selector(function: Function) -> Function:
 @part
 def clamp(value: f32, low: f32, high: f32) -> f32:
     return min(max(value, low), high)
+
+
+def fill_lanes(count: int) -> Integers:
+    """Indices [block, lane] for `count` jobs; the last one repeats in any spare lanes."""
+    return np.minimum(np.arange(math.ceil(count / LANES) * LANES), count - 1).reshape(-1, LANES)

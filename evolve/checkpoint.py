@@ -55,6 +55,10 @@ class Growth(Versioned):
     standing: Standing | None = None  # with the draft, on the stages that it can affect
 
     @property
+    def stages_begun(self) -> int:
+        return self.stages_done + bool(self.standing or self.searches or self.out_of_neurons)
+
+    @property
     def draft_genes(self) -> Floats | None:
         return np.array(self.draft, f32) if self.draft else None
 

@@ -6,15 +6,10 @@ from pathlib import Path
 
 from controller.documents import BadInputError
 from controller.netlist import Netlist
-from evolve.job import Ancestor, Job, Origin, Start
+from evolve.job import Ancestor, Job, Start, origin_of
 from evolve.schedule import Schedule, Step
 from robot.embodiment import Embodiment
 from robot.retina import Level, Retina, Tint
-
-
-def origin_of(netlist: Netlist, source: Path) -> Origin | None:
-    """A Netlist written by hand has none."""
-    return Origin.parse(netlist.origin, f"{source}: origin") if netlist.origin else None
 
 
 def start_from(netlist: Netlist, source: Path, after: str | None, schedule: Schedule) -> Start:

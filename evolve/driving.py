@@ -13,9 +13,9 @@ from controller.candidates import Candidates
 from controller.netlist import Netlist
 from evolve.encodings.gated import asleep, is_gated
 from evolve.problem import FINAL, SCREENING, TRAINING, Scorer, Scores, Trials, Unlocked
-from evolve.schedule import SENSORS, STEERING, Schedule, Step
+from evolve.schedule import SENSORS, STEERING, Schedule, Step, surfaces_of, with_drills
 from evolve.survey import Survey
-from robot.description import SWITCHES
+from robot.description import MIRRORED_SWITCHES, SWITCHES
 from robot.embodiment import Embodiment
 from robot.retina import Level, Retina, parse_size
 from robot.steering import OUTPUTS
@@ -26,7 +26,6 @@ from sim.simulator import Entrant, Simulator
 from sim.stage import Scale
 from sim.trial import TrialKey
 
-MIRRORED_SWITCHES = {"bump_left": "bump_right", "bump_right": "bump_left"}
 SUCCESS_SHARE = 0.5  # of fitness; the rest is progress
 DRILL_WEIGHT, SCREENS_A_TRIAL = 0.4, 3
 # Relays are rated for about 30 cycles a minute.
@@ -39,8 +38,7 @@ class Driving:
     ) -> None:
         self._steps, self._body, self._seed = schedule.within_reach(body.description), body, seed
         self.stages = [step.name for step in self._steps]
-        with_drills = [stage for step in self._steps for stage in (step, *step.drills)]
-        self.simulator = Simulator(body.description, looks, with_drills, threads)
+        self.simulator = Simulator(body.description, looks, with_drills(self._steps), threads)
         self._survey = Survey(self.simulator, self._steps, seed)
         self._offer = functools.cache(self._make_offer)
         self._key = functools.cache(self._make_key)
@@ -108,7 +106,7 @@ class Driving:
         wired = self._body.description.switches
         switches = [s for name in abilities for s in SENSORS.get(name, ()) if s in wired]
         switches += [s for s in wired if s in netlist.inputs]
-        surfaces = list(dict.fromkeys(name for other in self._steps for name in other.surfaces))
+        surfaces = surfaces_of(self._steps)
         levels = list(Embodiment.of(netlist).retina.levels) if netlist.robot else []
         for size in (parse_size(name) for name in abilities if name not in (*SENSORS, STEERING)):
             if size not in [(level.columns, level.rows) for level in levels]:
@@ -156,7 +154,7 @@ class Driving:
             else module
             for module in netlist.fixed
         ]
-        present = {surface for own in (step, *step.drills) for surface in own.surfaces}
+        present = surfaces_of(with_drills([step]))
         absent = [
             name
             for level in Embodiment.of(netlist).retina.levels

@@ -46,9 +46,8 @@ class Grower:
 
     def misfit(self, state: Growth) -> str | None:
         """The field, if any, in which `state` cannot have come from this problem."""
-        begun = state.standing is not None or state.searches > 0 or state.out_of_neurons
-        stages = self.problem.stages[: state.stages_done + begun]
-        if len(stages) < state.stages_done + begun:
+        stages = self.problem.stages[: state.stages_begun]
+        if len(stages) < state.stages_begun:
             return "stages_done"
         if not stages:
             return "draft" if state.draft else None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.engine import run_network
-from controller.kernel import LANES, Floats, Integers, f32
+from controller.kernel import LANES, Floats, Integers, f32, fill_lanes
 from controller.netlist import Netlist
 from controller.plan import Plan, make_plan
 from evolve.driving import embody
@@ -21,7 +21,6 @@ from evolve.problem import FINAL, Scorer, Scores, Trials, Unlocked
 from robot.embodiment import Embodiment
 from robot.retina import Level, Retina
 from robot.steering import OUTPUTS, START_LEVEL, STOP_LEVEL, steer_through
-from sim.block import fill_lanes
 
 STAGE = "imitate"
 TICKS_A_STILL = 3  # the answer is read at the last

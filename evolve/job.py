@@ -54,6 +54,11 @@ class Origin(Document):
         return self
 
 
+def origin_of(netlist: Netlist, source: object = "the Netlist") -> Origin | None:
+    """A Netlist written by hand has none."""
+    return Origin.parse(netlist.origin, f"{source}: origin") if netlist.origin else None
+
+
 class Job(Versioned):
     schedule: Schedule
     robot: Robot

@@ -35,10 +35,7 @@ class Run:
     def __init__(self, job: Job, folder: Path, problem: Problem, until: str | None) -> None:
         self.job, self.folder, self._stages = job, folder, problem.stages
         self.stage_count = stage_count(job, problem, until)
-        checkpoint = folder / CHECKPOINT_FILE
-        self.state = Growth.read_json(checkpoint) if checkpoint.exists() else job.first_state()
-        if field := Grower(problem, job.schedule.search_for, job.seed).misfit(self.state):
-            raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
+        self.state = read_state(job, folder, problem)
         if not (folder / JOB_FILE).exists():
             write_atomically(folder / JOB_FILE, job.model_dump_json())
 
@@ -55,6 +52,14 @@ class Run:
         if state.stages_done > before.stages_done or state.out_of_neurons:
             _save_stage(self.job.publish(state.netlist, self.reached), self.folder)
         write_atomically(self.folder / CHECKPOINT_FILE, state.model_dump_json())
+
+
+def read_state(job: Job, folder: Path, problem: Problem) -> Growth:
+    checkpoint = folder / CHECKPOINT_FILE
+    state = Growth.read_json(checkpoint) if checkpoint.exists() else job.first_state()
+    if field := Grower(problem, job.schedule.search_for, job.seed).misfit(state):
+        raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
+    return state
 
 
 def run_job(

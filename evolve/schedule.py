@@ -137,6 +137,9 @@ class Schedule(Versioned):
         own = next((step.search for step in self.stages if step.name == stage), {})
         return Search.model_validate(self.search.model_dump() | own)
 
+    def passes(self, stage: str, success: float) -> bool:
+        return success >= self.search_for(stage).pass_mark
+
     def within_reach(self, robot: Robot) -> list[Step]:
         return [step for step in self.stages if not step.lacking(robot)]
 
@@ -144,7 +147,7 @@ class Schedule(Versioned):
     def _has_one_kind_of_work(self) -> Self:
         if bool(self.stages) == bool(self.imitate):
             raise ValueError("stages: a schedule has either [[stages]] or an [imitate] table")
-        names = [stage.name for step in self.stages for stage in (step, *step.drills)]
+        names = [stage.name for stage in with_drills(self.stages)]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"stages: the name {repeated[0]!r} is used twice")
         return self
@@ -174,6 +177,14 @@ class Schedule(Versioned):
         return self
 
 
+def with_drills(steps: Sequence[Step]) -> list[Stage]:
+    return [stage for step in steps for stage in (step, *step.drills)]
+
+
+def surfaces_of(stages: Sequence[Stage]) -> list[str]:
+    return list(dict.fromkeys(surface for stage in stages for surface in stage.surfaces))
+
+
 def opposed_surfaces(stages: Sequence[Stage]) -> list[tuple[str, str]]:
     """Pairs that need opposite responses: floor and any goal, or the avoided and the sought."""
     avoided: dict[str, None] = {}
@@ -195,7 +206,7 @@ def read_schedule(name_or_file: str) -> Schedule:
         raise BadInputError(f"{path}: is no file, nor a built-in schedule ({', '.join(built_in)})")
     schedule = Schedule.read_toml(path)
     try:
-        for stage in (stage for step in schedule.stages for stage in (step, *step.drills)):
+        for stage in with_drills(schedule.stages):
             draw_layout(stage, np.random.default_rng(0))
     except BadInputError as error:
         raise BadInputError(f"{path}: {error}") from None

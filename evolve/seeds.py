@@ -74,7 +74,7 @@ def run_batch(
 
 def merit(success: Mapping[str, float], job: Job) -> tuple[int, float]:
     """Stages passed, and then mean success."""
-    passed = (share >= job.schedule.search_for(stage).pass_mark for stage, share in success.items())
+    passed = (job.schedule.passes(stage, share) for stage, share in success.items())
     return sum(passed), fmean(success.values())
 
 

@@ -12,6 +12,7 @@ from drivers.connection import Connection
 
 Switch = Literal["bump_left", "bump_right", "dark", "bright"]
 SWITCHES: tuple[Switch, ...] = get_args(Switch)
+MIRRORED_SWITCHES = {"bump_left": "bump_right", "bump_right": "bump_left"}
 LIGHT_SWITCHES: tuple[Switch, ...] = ("dark", "bright")
 Channel = Annotated[int, Field(ge=1, strict=True)]  # As printed on the board.
 

@@ -60,6 +60,16 @@ def show(eye: Eye, grids: NDArray[np.uint8]) -> None:
     eye.grid.view(f32).reshape(-1, 3, LANES)[:, :, : len(grids)] = cells / f32(255)
 
 
+def colours_in(grid: Records, size: tuple[int, int]) -> Floats:
+    """A view of the grid as [lane, row, column, RGB]."""
+    columns, rows = size
+    return grid.view(f32).reshape(rows, columns, 3, LANES).transpose(3, 0, 1, 2)
+
+
+def as_bytes(colours: Floats) -> NDArray[np.uint8]:
+    return np.rint(255 * colours).astype(np.uint8, order="C")
+
+
 @part
 def add_colour(
     total: Records, index: int, colour: Records, cell: int | np.int64, share: f32, keep: f32

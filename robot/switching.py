@@ -10,7 +10,8 @@ import numpy as np
 from controller.kernel import LANES, ONE, ZERO, Record, f32, kernel, new_record, part, per_lane
 from robot.description import Robot
 
-FAULTS = ("", "pushing", "reversing", "chatter")
+OWN_FAULTS = ("pushing", "reversing", "chatter")  # those that a controller can cause
+FAULTS = ("", *OWN_FAULTS)
 PUSHING, REVERSING, CHATTER = f32(1), f32(2), f32(3)
 LONG_AGO_TICKS = 1e6
 NEVER_TICKS = 1e12

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from robot.description import SWITCHES, Robot, Switch
 
-MotorStates = tuple[int, int]  # Left and right: 1 is forward, 0 off, -1 reverse.
+MotorStates = tuple[int, int]  # Left and right.
+MOTOR_WORDS = {1: "forward", 0: "off", -1: "reverse"}
 STOPPED: MotorStates = (0, 0)
 
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from controller.kernel import (
     LANES,
-    Integers,
     Records,
     copies,
     f32,
@@ -170,8 +169,3 @@ def _kinds(stage: Stage, run: Run, robot: Robot) -> Records:
         speed_m_s = change.speed * robot.body.speed_m_s
         kinds += [(*kind, speed_m_s, thing.outline == "square")] * thing.count[1]
     return np.array(kinds, arena.KIND)
-
-
-def fill_lanes(count: int) -> Integers:
-    """Indices [block, lane] for `count` jobs; the last one repeats in any spare lanes."""
-    return np.minimum(np.arange(math.ceil(count / LANES) * LANES), count - 1).reshape(-1, LANES)

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.engine import Networks, start_networks
-from controller.kernel import LANES, Floats, Integers, f32
+from controller.kernel import LANES, Floats, Integers, f32, fill_lanes
 from controller.netlist import Netlist
 from controller.plan import make_plan
 from robot.description import SWITCHES, Robot
 from robot.embodiment import Embodiment
 from robot.eye import UNREAD
-from sim.block import Block, Blocks, Course, fill_lanes
+from sim.block import Block, Blocks, Course
 from sim.crew import Crew
 from sim.looks.looks import Looks
 from sim.looks.palette import Palette, mix_palette

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from controller.kernel import LANES, Floats, f32, new_rows
+from controller.kernel import LANES, Floats, new_rows
 from robot.description import SWITCHES
-from robot.eye import UNREAD, Eye
+from robot.eye import UNREAD, Eye, as_bytes, colours_in
 from sim.block import Block, Course
 from sim.kernels.loop import act, sense
 from sim.looks.palette import Palette
@@ -43,8 +43,8 @@ class SteppedRun:
 
     def cells(self) -> NDArray[np.uint8]:
         """[cell, RGB] of the picture that the retina saw last."""
-        cells = self._senses.eye.grid.view(f32).reshape(-1, 3, LANES)[..., 0]
-        return np.rint(255 * cells).astype(np.uint8)
+        grid = self._senses.eye.grid
+        return as_bytes(colours_in(grid, (len(grid), 1))[0, 0])
 
     def outcome(self) -> Outcome:
         """[1, 1]: what the run would come to if it ended now."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from controller.kernel import LANES, Floats, f32, new_records
-from robot.eye import COLOUR
+from robot.eye import COLOUR, as_bytes, colours_in
 from sim.block import Block, Course
 from sim.kernels.camera import photograph
 from sim.kernels.motion import move
@@ -33,15 +33,12 @@ class Viewer:
     ) -> NDArray[np.uint8]:
         """[picture, row, column, RGB]"""
         palette = self._simulator.palette(stage, size)
-        grids = self._take(stage, palette, size, count, where, without, lit=True)
-        return np.rint(255 * grids).astype(np.uint8)
+        return as_bytes(self._take(stage, palette, size, count, where, without, lit=True))
 
     def shares(self, stage: str, size: Size, count: int, where: Where, surface: str) -> Floats:
         """[picture, row, column]: how much of each pixel of those pictures `surface` fills."""
-        palette, surfaces = (
-            self._simulator.palette(stage, size),
-            self._simulator.stages[stage].surfaces,
-        )
+        palette = self._simulator.palette(stage, size)
+        surfaces = self._simulator.stages[stage].surfaces
         strips = np.zeros_like(palette.strips)
         strips[: len(surfaces)][np.equal(surfaces, surface)] = 1
         mask = palette._replace(backgrounds=np.zeros_like(palette.backgrounds), strips=strips)
@@ -72,9 +69,7 @@ class Viewer:
                     camera.lighting[name] = value
             for _ in range(each):
                 photograph(grid, camera, block.world.arena, _next_pose(block, where, rng), 0)
-                grids.append(
-                    grid.view(f32).reshape(rows, columns, 3, LANES).transpose(3, 0, 1, 2).copy()
-                )
+                grids.append(colours_in(grid, size).copy())
         return np.concatenate(grids)[:count]
 
 

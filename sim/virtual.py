@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from controller.kernel import LANES, f32, new_record, new_records
 from robot.bench import Plant
 from robot.description import SWITCHES, Switch
-from robot.eye import COLOUR
+from robot.eye import COLOUR, as_bytes, colours_in
 from robot.recordings.labels import FLOOR
 from sim.block import Block, Course
 from sim.kernels.camera import photograph
@@ -90,9 +90,7 @@ class VirtualRobot:
     def view(self) -> NDArray[np.uint8]:
         photograph(self._grid, self._camera, self._world.arena, self._moment["pose"], self._frame)
         self._frame += 1
-        columns, rows = PICTURE_SIZE
-        picture = self._grid.view(f32).reshape(rows, columns, 3, LANES)[..., 0]
-        return np.rint(255 * picture).astype(np.uint8)
+        return as_bytes(colours_in(self._grid, PICTURE_SIZE)[0])
 
     def switches(self) -> dict[Switch, bool]:
         return dict(zip(SWITCHES, (self._moment["switches"][:, 0] > 0).tolist(), strict=True))

@@ -14,7 +14,8 @@ from deploy.rig import Rig
 from deploy.runtime import Outcome, Runtime
 from robot.recordings.log import netlist_file
 from trike import running
-from trike.familiarity import Lookout, recogniser
+from trike.familiarity import recogniser
+from trike.lookout import Lookout
 from trike.teaching.classroom import Classroom
 from trike.terminal import progress
 

@@ -60,7 +60,7 @@ def _say_if_out_of_neurons(finished: Finished, job: Job) -> None:
 
 
 def passes(results: Mapping[str, Result], job: Job) -> bool:
-    return all(result.success >= job.schedule.search.pass_mark for result in results.values())
+    return all(job.schedule.passes(stage, result.success) for stage, result in results.items())
 
 
 def results_as_json(results: Mapping[str, Result]) -> dict[str, dict[str, float]]:

@@ -8,7 +8,7 @@ from typing import Self
 from controller.documents import BadInputError
 from controller.netlist import Netlist
 from deploy.preflight import fit_robot, require_safe_to_arm
-from evolve.job import Job, Origin
+from evolve.job import Job, origin_of
 from evolve.run import Result, final_results
 from evolve.schedule import Step, read_schedule
 from robot.description import Robot
@@ -39,7 +39,7 @@ class Exam:
     ) -> Self:
         """Whatever is not named comes from the Netlist."""
         netlist, embodiment = read_netlist(netlist_file)
-        origin = Origin.parse(netlist.origin, f"{netlist_file}: origin") if netlist.origin else None
+        origin = origin_of(netlist, netlist_file)
         own = None if schedule_name else origin
         schedule = own.schedule if own else read_schedule(schedule_name or "default")
         if schedule.imitate:

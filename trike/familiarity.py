@@ -1,37 +1,29 @@
 """Whether live frames look like those that a Netlist was evolved from."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from statistics import fmean
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from controller.netlist import Netlist
-from deploy.faults import blaming_device
-from deploy.rig import Rig
-from deploy.runtime import Runtime
 from drivers.cameras.camera import Image
 from evolve.imitation import INPUT_SPREAD
-from evolve.job import Origin
+from evolve.job import origin_of
+from evolve.schedule import surfaces_of
 from robot.description import Camera
 from robot.embodiment import Embodiment
 from robot.retina import Retina
-from robot.wiring import STOPPED
 from sim.looks.builtin import FLOOR_GAINS, fill_in
 from sim.looks.floor import Floats, to_shades
 from sim.looks.looks import COLUMNS, ROWS, Looks
-from trike.terminal import progress
+from sim.trial import aim_lens
 
 # In logarithms: of brightness, of red against green, and of blue against both.
 TOLERANCE = np.array([0.25, 0.035, 0.035], np.float32)
 COLOURS_A_SURFACE, NEAR_ROWS = 256, 2
 FILLS_THE_VIEW = 0.7
 MOST_SPREADS = 2.0
-GLANCE_S, GLANCES_BEFORE_ARMING, GLANCES_KEPT = 0.5, 3, 20
-ALARM_SHARE, ALL_CLEAR_SHARE = 0.8, 0.2
 
 # Takes a picture, and whether the robot may be up against something.
 Recogniser = Callable[[Image, bool], bool]
@@ -39,14 +31,13 @@ Recogniser = Callable[[Image, bool], bool]
 
 def recogniser(netlist: Netlist, source: object = "the Netlist") -> Recogniser | None:
     """None for a Netlist that does not say where it came from."""
-    if not netlist.origin:
+    if not (origin := origin_of(netlist, source)):
         return None
-    origin, embodiment = Origin.parse(netlist.origin, f"{source}: origin"), Embodiment.of(netlist)
+    embodiment = Embodiment.of(netlist)
     if origin.schedule.imitate:
         return by_spread(embodiment.retina)
     grown = [stage for stage in origin.schedule.stages if stage.name in origin.stages]
-    surfaces = [surface for stage in grown for surface in stage.surfaces]
-    return by_colours(fill_in(origin.looks, surfaces), embodiment.description.camera)
+    return by_colours(fill_in(origin.looks, surfaces_of(grown)), embodiment.description.camera)
 
 
 def by_spread(retina: Retina) -> Recogniser:
@@ -64,8 +55,7 @@ def by_colours(looks: Looks, camera: Camera) -> Recogniser:
     """Most of what lies below the horizon must be known. One room's floor can be the colour of
     another's walls, so the nearest rows must be floor, unless something blocks the view."""
     assert looks.backgrounds is not None
-    half_height = math.tan(math.radians(camera.vertical_view_deg / 2))
-    horizon = (1 - math.tan(math.radians(camera.tilt_deg)) / half_height) / 2
+    horizon = aim_lens(camera, yaw_deg=0, tilt_error_deg=0)["horizon"]
     top = int(np.clip(math.ceil(horizon * ROWS), 0, ROWS - NEAR_ROWS))
     others = {name: _some_colours(strips) for name, strips in looks.surfaces.items()}
     relit = [others.pop(name) for name in FLOOR_GAINS if name in others]
@@ -87,60 +77,6 @@ def by_colours(looks: Looks, camera: Camera) -> Recogniser:
         return bool(min(on_floor[-NEAR_ROWS:].mean(), known_share) >= 0.5)
 
     return is_familiar
-
-
-class Lookout:
-    """Only warns: strange pictures are a likely cause of trouble, but no fault."""
-
-    def __init__(self, is_familiar: Recogniser | None) -> None:
-        self.has_warned = False
-        self._is_familiar = is_familiar or (lambda image, may_be_blocked: True)
-        self._strange = deque[bool](maxlen=GLANCES_KEPT)
-        self._is_alarmed = False
-
-    def look_before_arming(self, rig: Rig) -> None:
-        strange = []
-        for _ in range(GLANCES_BEFORE_ARMING):
-            rig.guard.wait(1 / rig.robot.frame_rate_hz)
-            with blaming_device("camera"):
-                strange.append(not self._is_familiar(rig.camera.latest().image, False))
-        if all(strange):
-            self._warn("the camera's picture is")
-
-    @contextmanager
-    def watching(self, runtime: Runtime, rig: Rig) -> Iterator[None]:
-        """Off the clock loop. A paused robot may be in somebody's hands, so is let be."""
-
-        def glance() -> None:
-            if (snapshot := runtime.snapshot) and snapshot.driver != "paused":
-                senses = snapshot.senses
-                may_be_blocked = snapshot.motors == STOPPED or senses.is_bumped
-                self._note(not self._is_familiar(senses.frame.image, may_be_blocked))
-
-        self._strange.clear()
-        self._is_alarmed = False
-        stop = rig.clock.every(GLANCE_S, glance)
-        try:
-            yield
-        finally:
-            stop()
-
-    def _note(self, is_strange: bool) -> None:
-        self._strange.append(is_strange)
-        if len(self._strange) == GLANCES_KEPT:
-            share = fmean(self._strange)
-            if share >= ALARM_SHARE and not self._is_alarmed:
-                self._warn(f"for {GLANCE_S * GLANCES_KEPT:g} s the pictures have been")
-            self._is_alarmed = share >= (ALL_CLEAR_SHARE if self._is_alarmed else ALARM_SHARE)
-
-    def _warn(self, subject: str) -> None:
-        self.has_warned = True
-        with suppress(OSError):  # The terminal may have gone.
-            progress.print(
-                f"warning: {subject} unlike those that the Netlist was evolved from. Check the "
-                "light, the camera's aim and that it faces open floor, or record here and evolve "
-                "again."
-            )
 
 
 def _some_colours(samples: Image) -> Floats:

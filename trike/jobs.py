@@ -4,11 +4,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from controller.documents import BadInputError
-from evolve.continuing import origin_of, require_fit, start_from
-from evolve.job import Job
+from evolve.continuing import require_fit, start_from
+from evolve.job import Job, origin_of
 from evolve.lessons import read_lessons
 from evolve.run import stages_until
-from evolve.schedule import Imitate, Schedule, Step, opposed_surfaces, read_schedule
+from evolve.schedule import (
+    Imitate,
+    Schedule,
+    Step,
+    opposed_surfaces,
+    read_schedule,
+    surfaces_of,
+    with_drills,
+)
 from robot.description import Robot
 from robot.embodiment import read_netlist
 from robot.recordings import Recording, Skipped
@@ -17,7 +25,7 @@ from sim.looks.builtin import unrecorded
 from sim.looks.extraction import Survey, survey_recordings
 from sim.looks.looks import Looks
 from sim.looks.telling_apart import require_distinguishable
-from sim.stage import WALL, Stage
+from sim.stage import WALL
 from trike.robot_file import find_robot_file, read_robot_file
 from trike.terminal import progress
 
@@ -119,10 +127,6 @@ def steps_until(steps: Sequence[Step], until: str | None) -> Sequence[Step]:
     return steps[: len(stages_until([step.name for step in steps], until))]
 
 
-def with_drills(steps: Sequence[Step]) -> list[Stage]:
-    return [*steps, *(drill for step in steps for drill in step.drills)]
-
-
 def _looks(
     schedule: Schedule,
     robot: Robot,
@@ -150,7 +154,7 @@ def _looks(
 
 
 def _require_sound(looks: Looks, survey: Survey | None, steps: Sequence[Step]) -> None:
-    if survey and (faults := survey.faults_among(_surfaces(steps))):
+    if survey and (faults := survey.faults_among(surfaces_of(steps))):
         raise BadInputError(faults[0])
     cards = [thing for step in steps for thing in step.things if thing.shape == "card"]
     outlined = dict.fromkeys(card.surface or WALL for card in cards)
@@ -159,7 +163,7 @@ def _require_sound(looks: Looks, survey: Survey | None, steps: Sequence[Step]) -
 
 
 def _name_built_in(looks: Looks, steps: Sequence[Step]) -> None:
-    if not (missing := unrecorded(looks, _surfaces(with_drills(steps)))):
+    if not (missing := unrecorded(looks, surfaces_of(with_drills(steps)))):
         return
     progress.print(f"Not recorded, so given a built-in look: {', '.join(missing)}")
     guessed = [step.name for step in steps if set(step.surfaces) & set(missing)]
@@ -169,10 +173,6 @@ def _name_built_in(looks: Looks, steps: Sequence[Step]) -> None:
             "arena` prints. To use your own, add a recording made with: trike record DIR --like "
             f"FIRST --surfaces {','.join(missing)}"
         )
-
-
-def _surfaces(stages: Sequence[Stage]) -> list[str]:
-    return list(dict.fromkeys(surface for stage in stages for surface in stage.surfaces))
 
 
 def _name_skipped(skipped: Iterable[Skipped]) -> None:

@@ -9,6 +9,7 @@ from controller.documents import unused_folder
 from deploy.rig import Rig
 from evolve.problem import FINAL
 from evolve.run import Result
+from robot.switching import OWN_FAULTS
 from sim.looks.looks import Looks
 from sim.stage import Scale
 from sim.trial import Trial, TrialKey, draw_trial
@@ -16,7 +17,7 @@ from trike import directions
 from trike.asking import ask
 from trike.deploying import Deployment
 from trike.exam import Exam
-from trike.scoresheet import OWN_FAULTS, Scoresheet, Verdict
+from trike.scoresheet import Scoresheet, Verdict
 from trike.terminal import progress
 
 _NEEDS_A_PERSON = "trials on the robot need someone at the terminal"

@@ -1,17 +1,16 @@
 """The review sheet as one HTML file, on which a click or a drag writes the correcting notes."""
 
-import base64
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-import cv2
 import tomlkit
 
 from controller.documents import write_atomically
 from robot.recordings.notes import NOTES_FILE
+from trike.data_urls import image_url
 from trike.review_sheet import Row, Tile
 
 
@@ -41,9 +40,7 @@ def _section(row: Row) -> str:
 
 
 def _figure(tile: Tile) -> str:
-    suffix = "png" if tile.frame_number is None else "jpeg"
-    _, encoded = cv2.imencode(f".{suffix}", cv2.cvtColor(tile.image, cv2.COLOR_RGB2BGR))
-    address = f"data:image/{suffix};base64,{base64.b64encode(encoded.tobytes()).decode()}"
+    address = image_url(tile.image, "png" if tile.frame_number is None else "jpeg")
     caption, marks, tick = escape(tile.caption), "", ""
     if tile.frame_number is not None:
         marks = f' data-frame="{tile.frame_number}"' + ' class="pickable"' * tile.pickable

@@ -19,12 +19,12 @@ from deploy.log import Log
 from deploy.rig import Rig
 from deploy.runtime import Outcome, Runtime, Snapshot
 from deploy.signals import on_stop_signals
+from robot.wiring import MOTOR_WORDS
 from trike.cockpit.address import Address
 from trike.cockpit.cockpit import Cockpit
 from trike.terminal import finish, progress
 
 _KEYS_POLL_S = 0.02
-_MOTOR_WORDS = {1: "forward", 0: "off", -1: "reverse"}
 _open_cockpit = ContextVar[Cockpit | None]("cockpit", default=None)
 
 
@@ -166,7 +166,7 @@ def finish_run(
 def _status(snapshot: Snapshot | None, seconds: float) -> Text:
     if snapshot is None:
         return Text()
-    left, right = (_MOTOR_WORDS[state] for state in snapshot.decision.wish)
+    left, right = (MOTOR_WORDS[state] for state in snapshot.decision.wish)
     parts = [
         f"{snapshot.senses.time_s:.0f} of {seconds:g} s",
         "motors off" if snapshot.driver == "paused" else f"{snapshot.driver}: {left}, {right}",

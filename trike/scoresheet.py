@@ -7,10 +7,10 @@ from typing import Self
 
 from controller.documents import BadInputError, Document, Versioned, claim_folder, write_atomically
 from evolve.run import Result
+from robot.switching import OWN_FAULTS
 from sim.trial import Trial
 
 SCORESHEET_FILE = "scoresheet.json"
-OWN_FAULTS = ("pushing", "reversing", "chatter")  # They fail a trial in the simulator too.
 
 
 def lowest_case(trials: Iterable[tuple[str | None, int, int]]) -> Result:

@@ -6,11 +6,10 @@ from numpy.typing import ArrayLike, NDArray
 from controller.candidates import Candidates
 from controller.documents import BadInputError
 from controller.engine import start_network, think
-from controller.kernel import Integers, f32
+from controller.kernel import Integers, f32, fill_lanes
 from controller.netlist import Netlist
 from controller.neurons.noise import first_words
 from controller.plan import Plan
-from sim.block import fill_lanes
 
 LARGEST_INPUT = 1e6  # past it, sums may overflow in float32
 

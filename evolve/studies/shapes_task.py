@@ -4,12 +4,9 @@ A GasNet drives in all its trials at once, a trial to a lane, with the engine's 
 Lengths are in cm, times in steps of 0.1 s, and grey levels run from 0 to 15.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from controller.kernel import (
     HALF,
@@ -26,6 +23,7 @@ from controller.kernel import (
 )
 from controller.neurons import gas
 from controller.neurons.noise import first_words, next_word, scrambled, u32, uniform
+from controller.rows import get_row, set_row
 
 TRIALS, STEPS, MOST_NODES = 16, 300, 32
 MOTORS = ("left-forward", "left-back", "right-forward", "right-back")  # the first nodes
@@ -159,24 +157,6 @@ def _relit(rule: f32, level: f32, heading_cos: f32, word: u32) -> f32:
     return by_heading if rule == f32(BY_HEADING) else level
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_row(_: Any, rows: Any, target: Any, source: Any, weight: Any) -> Any:
-    """rows[target] += weight * rows[source]. So short a loop would be unrolled, not vectorised."""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector = ir.VectorType(ir.FloatType(), TRIALS)
-        data = context.make_array(rows)(context, builder, values[0]).data
-        first = builder.bitcast(data, vector.as_pointer())
-        to, of = (builder.gep(first, [index]) for index in values[1:3])
-        factor = ir.Constant(vector, ir.Undefined)
-        for lane in range(TRIALS):
-            factor = builder.insert_element(factor, values[3], ir.IntType(32)(lane))
-        term = builder.fmul(factor, builder.load(of, align=4))
-        builder.store(builder.fadd(builder.load(to, align=4), term), to, align=4)
-
-    return types.void(rows, target, source, weight), build
-
-
 @part
 def _fill_slots(weights: Floats, densities: Floats, slots: Integers) -> int:
     """The motor nodes and then, in their order, all that can affect them. Counts them."""
@@ -218,12 +198,13 @@ def load(networks: Networks, index: int, bench: Bench) -> tuple[int, int]:
 
 
 @kernel
-def think(bench: Bench, node_count: int, link_count: int) -> None:
+def think(world: Record, bench: Bench, node_count: int, link_count: int) -> None:
     """One update of every node, once the pixels are in."""
     nodes = bench.nodes
     for number in range(link_count):
         link = bench.links[number]
-        _add_row(bench.rows, link.target_row, link.source_row, link.weight)
+        term = link.weight * get_row(bench.rows, link.source_row, world)
+        set_row(bench.rows, link.target_row, get_row(bench.rows, link.target_row, world) + term)
     for place in range(TRIALS * node_count):
         total, gas_1, gas_2 = nodes.sensed[0, place], nodes.sensed[1, place], nodes.sensed[2, place]
         bias, gain_index = nodes.bias[place], nodes.gain_index[place]
@@ -246,7 +227,7 @@ def _drive_all(networks: Networks, worlds: Records, bench: Bench) -> None:
                 pixel = networks.pixels[index, bench.slots[slot]]
                 if pixel[THRESHOLD] < BLIND:
                     look(world, pixel[LEFTWARD], pixel[UPWARD], pixel[THRESHOLD], bench.nodes, slot)
-            think(bench, node_count, link_count)
+            think(world, bench, node_count, link_count)
             move(world, bench.nodes)
             if step % 8 == 0 and not world.moving.sum():
                 break

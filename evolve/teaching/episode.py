@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation, find_objects, label
 
 from controller.kernel import Floats
-from robot.description import SWITCHES
+from robot.description import MIRRORED_SWITCHES, SWITCHES
 from robot.recordings import Tick
 from robot.retina import Retina
 
@@ -56,7 +56,7 @@ class Episode:
     def inputs(self, retina: Retina, names: tuple[str, ...], *, mirrored: bool = False) -> Floats:
         """[tick, input]"""
         inputs = retina.read(self.grids[:, :, ::-1] if mirrored else self.grids, names)
-        other_side = {"bump_left": "bump_right", "bump_right": "bump_left"} if mirrored else {}
+        other_side = MIRRORED_SWITCHES if mirrored else {}
         for switch, states in self.switches.items():
             if (name := other_side.get(switch, switch)) in names:
                 inputs[:, names.index(name)] = states

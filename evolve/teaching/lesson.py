@@ -11,7 +11,7 @@ from controller.trace import with_trace
 from evolve.checkpoint import Growth
 from evolve.driving import Driving
 from evolve.growth import Grower
-from evolve.job import Origin
+from evolve.job import origin_of
 from evolve.problem import TRAINING
 from evolve.run import final_results
 from evolve.teaching.episode import CannotLearnError, Episode
@@ -59,7 +59,7 @@ class _EarlierStages:
     def __init__(self, netlist: Netlist) -> None:
         body, self._names = Embodiment.of(netlist), list[str]()
         self._size = body.retina.grid_size
-        origin = Origin.parse(netlist.origin, "origin") if netlist.origin else None
+        origin = origin_of(netlist)
         if origin and not origin.schedule.imitate:
             self._driving = Driving(origin.schedule, body, origin.looks, origin.seed, threads=1)
             self._viewer = Viewer(self._driving.simulator, origin.seed, TRAINING)

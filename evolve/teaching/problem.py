@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from controller.candidates import Candidates
 from controller.engine import run_network
-from controller.kernel import Floats, f32
+from controller.kernel import Floats, f32, fill_lanes
 from controller.netlist import MAX_NEURONS, Connection, Module, Netlist
 from controller.plan import Plan, make_plan
 from evolve.driving import embody
@@ -23,7 +23,6 @@ from evolve.tints import fit_cue
 from robot.embodiment import Embodiment
 from robot.retina import Retina
 from robot.steering import OUTPUTS, START_LEVEL, STOP_LEVEL, steer_through
-from sim.block import fill_lanes
 
 STAGE, GATE_OUTPUT = "taught", "gate is open"
 SEARCH = Search(

@@ -1,7 +1,7 @@
 """Recordings: writing our own, and reading those of every kind in place."""
 
 from robot.recordings.images import Shrunk, load_frames
-from robot.recordings.log import Driver, Ending, Header, Motors, Tick, read_header, read_ticks
+from robot.recordings.log import Driver, Ending, Header, Tick, read_header, read_ticks
 from robot.recordings.opening import open_recording
 from robot.recordings.recording import Frame, Recording, Skipped
 from robot.recordings.writer import RecordingWriter
@@ -11,7 +11,6 @@ __all__ = [
     "Ending",
     "Frame",
     "Header",
-    "Motors",
     "Recording",
     "RecordingWriter",
     "Shrunk",

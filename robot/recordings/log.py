@@ -16,7 +16,6 @@ from robot.recordings.lines import Damaged, read_lines
 HEADER_FILE, TICKS_FILE, ENDING_FILE = "recording.json", "ticks.jsonl", "ending.json"
 
 Image = NDArray[np.uint8]  # Rows, columns, RGB.
-Motors = tuple[int, int]  # Left and right: -1 is reverse, 0 off, +1 forward.
 Driver = Literal["person", "netlist", "script", "paused"]
 
 

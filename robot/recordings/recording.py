@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from robot.description import Robot
-from robot.recordings.log import Driver, Ending, Header, Motors
+from robot.recordings.log import Driver, Ending, Header
+from robot.wiring import MotorStates
 
 Kind = Literal[
     "trike", "donkeycar tub", "donkeycar frames", "labelled folders", "image folder", "video"
@@ -25,8 +26,8 @@ class Frame:
     label: str | None = None
     steering: float | None = None  # -1 is full left, +1 full right.
     throttle: float | None = None  # Positive is forward.
-    wish: Motors | None = None
-    motors: Motors | None = None
+    wish: MotorStates | None = None
+    motors: MotorStates | None = None
     driver: Driver | None = None
     time_s: float | None = None
     # Where the user's notes say that the labelled surface is.

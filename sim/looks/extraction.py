@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from controller.documents import BadInputError
 from robot.description import Robot
 from robot.recordings import Frame, Recording, Skipped, load_frames
 from robot.recordings.images import decode_frames
@@ -16,9 +15,10 @@ from robot.recordings.log import Image
 from sim.looks.corrections import find_corrected
 from sim.looks.floor import HEIGHT, WIDTH, Floor, Mask, Sight, fit_floor
 from sim.looks.looks import COLUMNS, MAX_SAMPLES, ROWS, Looks
-from sim.looks.picking import MARKS, WALL, Scenery, beyond_reach
+from sim.looks.picking import MARKS, Scenery, beyond_reach
 from sim.looks.samples import background_of, measure_drift, measure_noise, strip_of
 from sim.looks.walls import walls_beyond
+from sim.stage import WALL
 
 UNLABELLED = ""
 # In a drive, a floor that strays further than this from its usual shades is something else.
@@ -62,16 +62,6 @@ class Survey:
             for surface, picks in self.picks.items()
             if surface in surfaces and surface not in self.looks.surfaces
         ]
-
-
-def build_looks(recordings: Sequence[Recording], robot: Robot) -> Looks:
-    """Raises `BadInputError` if a labelled surface is not to be found in any of its frames."""
-    if not recordings:
-        return Looks()
-    survey = survey_recordings(recordings, robot)
-    if survey.faults:
-        raise BadInputError(survey.faults[0])
-    return survey.looks
 
 
 def survey_recordings(recordings: Sequence[Recording], robot: Robot) -> Survey:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from sim.looks.floor import HEIGHT, MIN_TOLERANCE, WIDTH, Floats, Floor, Mask, Sight, blur
 from sim.looks.regions import best_region, between, core, joined_to, opened
+from sim.stage import WALL
 
-WALL = "wall"
 # Marks lie flat on the floor. The sign is that of their brightness against it, where known.
 MARKS = {"shadow": -1, "light": +1, "trail": 0}
 MIN_PIXELS = 10

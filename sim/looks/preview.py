@@ -3,11 +3,9 @@
 import dataclasses
 import itertools
 
-import numpy as np
-
-from controller.kernel import LANES, f32, new_record, new_records
+from controller.kernel import LANES, new_record, new_records
 from robot.description import Robot
-from robot.eye import COLOUR
+from robot.eye import COLOUR, as_bytes, colours_in
 from robot.recordings.labels import FLOOR
 from robot.recordings.log import Image
 from sim.block import Block
@@ -32,8 +30,7 @@ def simulate_retinas(looks: Looks, robot: Robot, surface: str) -> Image:
     world, moment, grid = block.world, new_record(MOMENT), new_records(COLOUR, ROWS * COLUMNS)
     feel(moment, world.facts, world.chassis, world.arena)
     photograph(grid, camera, world.arena, moment["pose"], 0)
-    retinas = np.moveaxis(grid.view(f32).reshape(ROWS, COLUMNS, 3, LANES), -1, 0)
-    return np.asarray(np.rint(255 * retinas), np.uint8)
+    return as_bytes(colours_in(grid, (COLUMNS, ROWS)))
 
 
 def _stage_showing(surface: str) -> Stage:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from controller.engine import run_network
+from controller.kernel import fill_lanes
 from controller.plan import make_plan
 from evolve.problem import FINAL, Scores, Unlocked
-from sim.block import fill_lanes
 
 ROWS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], np.float32)
 GATES = {"or": [0, 1, 1, 1], "xor": [0, 1, 1, 0], "and": [0, 0, 0, 1]}

@@ -19,7 +19,7 @@ from robot.embodiment import read_netlist
 from robot.recordings import open_recording
 from sim.simulator import Entrant
 from sim.trial import TrialKey
-from tests.evolve.tiny import write_default_schedule
+from tests.evolve.tiny import GO, invoke, write_default_schedule, write_schedule
 from trike import jobs, stand_in
 
 TEN_STAGES = read_schedule("default")
@@ -141,3 +141,11 @@ def test_a_robot_evolves_with_the_senses_it_has(tmp_path, capsys, robot, stages,
 def test_what_is_avoided_must_differ_from_the_floor_and_from_what_is_sought():
     floor = [("floor", surface) for surface in ("shadow", "obstacle", "light")]
     assert opposed_surfaces(DEFAULT.stages) == [*floor, ("shadow", "light"), ("obstacle", "light")]
+
+
+def test_a_stage_is_judged_by_its_own_pass_mark(tmp_path):
+    impossible = GO.replace("cells = 2", "cells = 30")
+    for mark, status in ((0, 0), (0.5, 1)):
+        own = f"search = {{ pass_mark = {mark} }}\n"
+        schedule = write_schedule(tmp_path / "s.toml", impossible, own)
+        assert invoke("--schedule", schedule, "--out", tmp_path / str(mark)).exit_code == status

@@ -50,5 +50,4 @@ def test_one_netlist_of_abn_modules_does_all_ten_stages():
     assert {neuron.type for neuron in exam.netlist.neurons} == {"abn"}
     results = exam.in_simulator(512)
     assert list(results) == [stage.name for stage in read_schedule("default").stages]
-    # Four of its stages stand at about 0.90, and 512 trials have a standard error of 0.013.
-    assert min(result.success for result in results.values()) >= 0.86
+    assert min(result.success for result in results.values()) >= 0.9

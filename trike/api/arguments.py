@@ -6,7 +6,6 @@ from numbers import Integral
 from controller.documents import BadInputError
 
 PathLike = str | os.PathLike[str]
-MAX_TRIALS = 100_000
 
 
 def require_count(name: str, value: int, least: int = 1, most: float = float("inf")) -> None:

@@ -20,7 +20,8 @@ from evolve.encodings.parts import Ranges, empty_design, part_values
 from evolve.growth import Grower
 from evolve.problem import FINAL, Trials
 from evolve.run import CHECKPOINT_FILE, FINAL_TRIALS, NETLIST_FILE
-from trike.api.arguments import MAX_TRIALS, PathLike, require_count
+from trike.api.arguments import PathLike, require_count
+from trike.limits import MAX_TRIALS
 
 OUTLINE_FILE, PARTS_FILE = "problem.json", "parts.json"
 USUAL_SEARCH = {"neuron": "sigmoid"}  # pulses suit relays, and smooth outputs most other things

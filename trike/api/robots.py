@@ -8,8 +8,9 @@ from evolve.checkpoint import Status
 from evolve.job import Job
 from evolve.run import FINAL_TRIALS, Finished, Result, run_job
 from robot.recordings import open_recording
-from trike.api.arguments import MAX_TRIALS, PathLike, require_count
+from trike.api.arguments import PathLike, require_count
 from trike.exam import Exam
+from trike.limits import MAX_TRIALS
 from trike.order import Order
 
 

@@ -22,7 +22,8 @@ from sim.block import Course
 from sim.scoring import Outcome
 from sim.stepping import SteppedRun
 from sim.trial import TrialKey
-from trike.api.arguments import MAX_TRIALS, require_count
+from trike.api.arguments import require_count
+from trike.limits import MAX_TRIALS
 
 Info = dict[str, Any]
 Policy = Callable[[Floats], int]

@@ -15,6 +15,7 @@ from robot.retina import Level, Retina
 from robot.wiring import Wiring
 from trike.cockpit.messages import State
 from trike.cockpit.scene import Glance
+from trike.data_urls import image_url
 
 PICTURE_COLUMNS, JPEG_QUALITY = 320, 70
 LOSSLESS_PIXELS = 64 * 48  # JPEG would smear a CMUcam's few pixels.
@@ -63,7 +64,7 @@ class Display:
             self._image = image
             self._pictures = {
                 "camera": _photograph(image),
-                "retina": _data_url(self._retina.shrink(image), "png"),
+                "retina": image_url(self._retina.shrink(image), "png"),
                 "retina_size": self._retina.grid_size,
             }
         return self._pictures
@@ -84,13 +85,8 @@ def _aspect(robot: Robot) -> float:
 def _photograph(image: Image) -> str:
     rows, columns, _ = image.shape
     if rows * columns <= LOSSLESS_PIXELS:
-        return _data_url(image, "png")
+        return image_url(image, "png")
     if columns > PICTURE_COLUMNS:
         size = PICTURE_COLUMNS, max(rows * PICTURE_COLUMNS // columns, 1)
         image = np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
-    return _data_url(image, "jpeg", cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY)
-
-
-def _data_url(image: Image, kind: str, *options: int) -> str:
-    _, encoded = cv2.imencode(f".{kind}", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)
-    return f"data:image/{kind};base64,{base64.b64encode(encoded.tobytes()).decode()}"
+    return image_url(image, "jpeg", cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY)

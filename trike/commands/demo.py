@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from trike.limits import MAX_TRIALS
 from trike.terminal import (
     JsonOption,
     RobotOption,
@@ -46,7 +47,7 @@ def demo(
     room: RoomOption = None,
     robot_file: RobotOption = None,
     trials: Annotated[
-        int | None, typer.Option(min=1, max=100_000, help="Deployments for each stage.")
+        int | None, typer.Option(min=1, max=MAX_TRIALS, help="Deployments for each stage.")
     ] = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
@@ -56,7 +57,7 @@ def demo(
     from controller.documents import claim_folder, unused_folder
     from deploy.preflight import require_safe_to_arm
     from evolve.run import NETLIST_FILE
-    from evolve.schedule import read_schedule
+    from evolve.schedule import read_schedule, with_drills
     from robot.recordings import open_recording
     from trike import evolving, jobs, stand_in
     from trike.paths_picture import draw_paths
@@ -77,7 +78,7 @@ def demo(
     robot = _calibrated(build, true, seed, out / "robot.toml") if on == StandIn.TWIN else true
 
     progress.print(f"Recording from the {on} robot into {out / 'recording'}")
-    stand_in.record_tour(build, true, jobs.with_drills(steps), out / "recording", seed, robot)
+    stand_in.record_tour(build, true, with_drills(steps), out / "recording", seed, robot)
 
     progress.print("Evolving from those images")
     job = jobs.make_job(schedule, robot, [open_recording(out / "recording")], seed, until)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from trike.limits import MAX_TRIALS
 from trike.terminal import JsonOption, RobotOption, RoomOption, SeedOption, finish, progress
 
 
@@ -24,7 +25,9 @@ def evaluate(
     stages: Annotated[
         list[str] | None, typer.Option("--stage", help="Default: those it was evolved for.")
     ] = None,
-    trials: Annotated[int | None, typer.Option(min=1, max=100_000, help="For each stage.")] = None,
+    trials: Annotated[
+        int | None, typer.Option(min=1, max=MAX_TRIALS, help="For each stage.")
+    ] = None,
     on: Annotated[Venue, typer.Option(help="Where to run the trials.")] = Venue.SIM,
     paths: Annotated[
         list[Path] | None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from trike.limits import MAX_TRIALS
 from trike.terminal import JsonOption, finish
 
 
@@ -15,7 +16,7 @@ def report(
     out: Annotated[Path | None, typer.Option(help="A new folder. Default: DIR/report.")] = None,
     trials: Annotated[
         int | None,
-        typer.Option(min=1, max=100_000, help="For each stage. Default: as `trike evolve`."),
+        typer.Option(min=1, max=MAX_TRIALS, help="For each stage. Default: as `trike evolve`."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

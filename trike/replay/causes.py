@@ -12,15 +12,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import hadamard
 
 from controller.engine import start_network
 from controller.kernel import LANES, Floats, f32
 from controller.netlist import Netlist
 from robot.steering import OUTPUTS
+from robot.wiring import MOTOR_WORDS
 from trike.replay.rerun import Leg, Rerun, step, waking
 
 SIDES = ("left", "right")
-MOTOR_WORDS = {1: "forward", 0: "off", -1: "reverse"}
 LOOK_BACK_S = 1.0
 LEAST_EFFECT = 0.02  # A wish starts at a level of 0.5.
 LEAST_SHARE_OF_STRONGEST = 0.2
@@ -161,7 +162,5 @@ def _with_outputs_apart(netlist: Netlist) -> Netlist:
 def _balanced_halves(count: int) -> NDArray[np.float32]:
     """[sense, experiment] of +1 and -1: rows of a Hadamard matrix beside their opposites, so
     that neither another sense nor the interplay of any two leaks into a sense's effect."""
-    matrix = np.ones((1, 1), f32)
-    while len(matrix) < max(count, LANES // 2):
-        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
+    matrix = hadamard(2 ** math.ceil(math.log2(max(count, LANES // 2))), f32)
     return np.hstack([matrix, -matrix])[:count]

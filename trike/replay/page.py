@@ -10,8 +10,9 @@ from PIL import Image, ImageDraw
 
 from robot.description import SWITCHES
 from robot.recordings.log import Image as Pixels
+from robot.wiring import MOTOR_WORDS
 from trike.replay.account import change_cells, nearest
-from trike.replay.causes import MOTOR_WORDS, SIDES, Change
+from trike.replay.causes import SIDES, Change
 from trike.replay.rerun import Rerun
 from trike.report.parts import as_svg, page, picture, plain_plots, tag, write_new
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from controller.kernel import LANES, Floats, Records, f32, new_records, new_rows
-from robot.eye import COLOUR
-from sim.block import Block, Course, fill_lanes
+from controller.kernel import Floats, fill_lanes, new_records, new_rows
+from robot.eye import COLOUR, as_bytes, colours_in
+from sim.block import Block, Course
 from sim.kernels.camera import photograph
 from sim.layout import Layout, Pose
 from sim.looks.palette import Palette
@@ -57,7 +57,7 @@ def views_of(
         block = Block(course, [trials[number] for number in chosen])
         poses[:] = block.world.facts["start"]
         photograph(grid, block.camera(palette), block.world.arena, poses, 0)
-        views.append(_pictures(grid, size))
+        views.append(as_bytes(colours_in(grid, size)))
     return np.concatenate(views)[: len(trials)]
 
 
@@ -70,10 +70,8 @@ def _film_block(simulator: Simulator, entrant: Entrant, block: Block, count: int
     for tick in range(0, course.ticks, stride):
         squad.drive_to(tick + stride)
         fields = [world.facts[field][:count] for field in ("x", "y", "cos", "sin")]
-        motors, grids = (
-            world.facts["motor"][:, :count],
-            _pictures(squad.senses.eye.grid, size)[:count],
-        )
+        motors = world.facts["motor"][:, :count]
+        grids = as_bytes(colours_in(squad.senses.eye.grid, size)[:count])
         runs = world.judge.episode["run"][:count].astype(int)
         moments.append((np.transpose(fields), motors.T.copy(), grids, runs))
         if world.judge.verdict["over"][:count].all():
@@ -104,8 +102,3 @@ def _at(layout: Layout, course: Course, time_s: float) -> Layout:
         speed_m_s = course.run.change_of(place.thing.name).speed * course.robot.body.speed_m_s
         things.append(layout.after(place, speed_m_s, time_s) if speed_m_s else place)
     return layout._replace(things=tuple(things))
-
-
-def _pictures(grid: Records, size: tuple[int, int]) -> NDArray[np.uint8]:
-    colours = grid.view(f32).reshape(size[1], size[0], 3, LANES).transpose(3, 0, 1, 2)
-    return np.asarray(np.rint(255 * colours), np.uint8)

@@ -1,6 +1,5 @@
 """Tables, plots and pages in which whatever a user typed stays text."""
 
-import base64
 import csv
 import io
 import warnings
@@ -16,6 +15,7 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 from controller.documents import blaming
+from trike.data_urls import file_url
 
 Cell = str | int | float | None
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -70,8 +70,7 @@ def tag(name: str, text: str) -> str:
 
 
 def picture(content: bytes, kind: str, description: str) -> str:
-    address = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-    return f'<img src="{address}" alt="{escape(description)}">'
+    return f'<img src="{file_url(content, kind)}" alt="{escape(description)}">'
 
 
 def page(title: str, parts: Iterable[str]) -> bytes:

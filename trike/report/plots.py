@@ -14,14 +14,15 @@ MOST_LEVEL_HEADINGS = 5
 _HELD: dict[str, Any] = {"marker": ".", "markersize": 4, "drawstyle": "steps-post"}
 
 
-def success_plot(estimates: dict[str, Estimate], mark: float, mark_name: str) -> Figure:
+def success_plot(estimates: dict[str, Estimate], marks: list[float], mark_name: str) -> Figure:
     figure = _figure(len(estimates))
     axes = figure.subplots()
     shares, _, lows, highs = np.array(list(estimates.values())).T
     axes.errorbar(
         shares, range(len(shares)), xerr=[shares - lows, highs - shares], fmt="o", capsize=4
     )
-    axes.axvline(mark, color="0.5", linestyle="--")
+    edges = np.arange(len(shares) + 1) - 0.5
+    axes.stairs(marks, edges, orientation="horizontal", baseline=None, color="0.5", linestyle="--")
     axes.set_yticks(range(len(shares)), map(label, estimates))
     axes.set(xlim=(-0.02, 1.02), ylim=(len(shares) - 0.5, -0.5))
     axes.set_xlabel(f"success, with its 95% interval; dashed: {mark_name}")

@@ -61,8 +61,8 @@ class Report:
             "cases scores as its lowest, and has the interval of that case's trials; the runs of "
             "an episode count there as one.",
         )
-        pass_mark = self._run.job.schedule.search.pass_mark
-        self._plot("success", plots.success_plot(self.estimates, pass_mark, "the pass mark"))
+        marks = [self._run.job.schedule.search_for(stage).pass_mark for stage in self.estimates]
+        self._plot("success", plots.success_plot(self.estimates, marks, "the pass mark"))
         self._table("success", scores.success_table("stage", self.estimates, "trials"))
 
     def _accuracy(self, lessons: Lessons) -> None:
@@ -76,7 +76,7 @@ class Report:
             "Imitation is scored open loop: it has no paths, animation or relay wear to show.",
         )
         rows = actions | {"balanced accuracy": balanced}
-        self._plot("success", plots.success_plot(rows, 1 / len(actions), "chance"))
+        self._plot("success", plots.success_plot(rows, [1 / len(actions)] * len(rows), "chance"))
         self._table("success", scores.success_table("action", rows, "frames"))
 
     def _history(self) -> None:

@@ -8,10 +8,9 @@ from typing import Self
 from controller.documents import BadInputError
 from controller.netlist import Netlist
 from evolve.checkpoint import Growth
-from evolve.growth import Grower
 from evolve.job import Job
 from evolve.problem import Problem
-from evolve.run import CHECKPOINT_FILE, JOB_FILE
+from evolve.run import JOB_FILE, read_state
 
 
 @dataclass(frozen=True)
@@ -27,12 +26,9 @@ class RunFolder:
             raise BadInputError(
                 f"{path}: has no {JOB_FILE}; name the folder of `trike evolve` or `trike demo`"
             )
-        job, checkpoint = Job.read_json(path / JOB_FILE), path / CHECKPOINT_FILE
-        growth = Growth.read_json(checkpoint) if checkpoint.exists() else job.first_state()
+        job = Job.read_json(path / JOB_FILE)
         problem = job.problem()
-        if field := Grower(problem, job.schedule.search_for, job.seed).misfit(growth):
-            raise BadInputError(f"{checkpoint}: {field}: does not belong to the run in {JOB_FILE}")
-        return cls(path, job, problem, growth)
+        return cls(path, job, problem, read_state(job, path, problem))
 
     @property
     def netlist(self) -> Netlist:
@@ -42,9 +38,7 @@ class RunFolder:
     @property
     def stages(self) -> Sequence[str]:
         """Those that growth has finished or begun."""
-        growth = self.growth
-        begun = growth.standing is not None or growth.searches > 0 or growth.out_of_neurons
-        return self.problem.stages[: growth.stages_done + begun]
+        return self.problem.stages[: self.growth.stages_begun]
 
     @property
     def is_finished(self) -> bool:

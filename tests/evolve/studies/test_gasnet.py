@@ -75,6 +75,7 @@ def test_the_fast_kernel_gives_the_bits_of_the_engine(node_type):
     genomes = genes.create(6, rng)
     for _ in range(30):
         genomes = genes.mutate(genomes, rng)
+    (world,) = task.draw_worlds(1, rng)
     for index, genome in enumerate(genomes):
         netlist, counts = genes.netlist(genome), task.load(genes.decode(genomes), index, bench)
         inputs = rng.random((30, len(netlist.inputs), 1), f32)
@@ -83,7 +84,7 @@ def test_the_fast_kernel_gives_the_bits_of_the_engine(node_type):
         for row, outputs in zip(inputs, expected, strict=True):
             given = dict(zip(netlist.inputs, row[:, 0], strict=True))
             bench.rows[: len(names)] = [[given.get(name, 0)] for name in names]
-            task.think(bench, *counts)
+            task.think(world, bench, *counts)
             assert bench.nodes["sent"][0, : 4 * TRIALS : TRIALS].tolist() == outputs.tolist()
 
 

@@ -8,12 +8,18 @@ import pytest
 from controller.documents import BadInputError
 from robot.description import Camera, Robot
 from robot.recordings import Header, RecordingWriter, Tick, open_recording
-from sim.looks.extraction import build_looks, survey_recordings
+from sim.looks.extraction import survey_recordings
 from sim.looks.telling_apart import require_distinguishable
 from tests.sim.looks.scenes import ROOMS, SURFACES, Room
 
 PUBLIC = Path(__file__).parents[4] / "shared" / "recordings"
 needs_public = pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public recordings are absent")
+
+
+def build_looks(recordings, robot):
+    survey = survey_recordings(recordings, robot)
+    assert not survey.faults
+    return survey.looks
 
 
 def central_colour(looks, surface):
@@ -123,10 +129,11 @@ def test_one_correction_leaves_assorted_things_alone(tmp_path):
 
 @pytest.mark.parametrize("tilt_deg", [-10, 20, 60])
 @pytest.mark.parametrize("level", [0, 255])
-def test_a_surface_that_is_nowhere_to_be_seen_is_refused(tmp_path, level, tilt_deg):
+def test_a_surface_that_is_nowhere_to_be_seen_is_a_fault(tmp_path, level, tilt_deg):
     blank = drive(tmp_path, [np.full((17, 17, 3), level, np.uint8)] * 2, "food")
-    with pytest.raises(BadInputError, match="food cannot be told from the floor"):
-        build_looks([blank], Robot(camera=Camera(tilt_deg=tilt_deg, vertical_view_deg=15)))
+    robot = Robot(camera=Camera(tilt_deg=tilt_deg, vertical_view_deg=15))
+    (fault,) = survey_recordings([blank], robot).faults
+    assert "food cannot be told from the floor" in fault
 
 
 def test_surfaces_that_look_alike_are_refused_with_a_cure(tmp_path):

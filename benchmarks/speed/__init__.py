@@ -1,0 +1,1 @@
+"""trike's speed beside its peers' and its own targets. Linux only; needs the `bench` extra."""
