@@ -176,7 +176,7 @@ def _add_up(network: Network, first_sum: np.uint32, end_sum: np.uint32) -> None:
 
 
 @part
-def _run_neuron(network: Network, index: np.uint32) -> Row:
+def _run_neuron(network: Network, index: int) -> Row:
     """One update. An ABN unit's input and output stay in registers."""
     signals, tables = network.signals, network.tables
     neuron, unit = tables.neurons[index], network.units[index]
