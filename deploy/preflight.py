@@ -1,5 +1,6 @@
 """What must be true before the robot is armed."""
 
+from collections.abc import Callable
 from operator import attrgetter
 from pathlib import Path
 
@@ -19,6 +20,7 @@ _SIZES = {
     "camera": ("height_m", "horizontal_view_deg", "vertical_view_deg"),
 }
 _CURE = "evolve a Netlist for this robot"
+Look = Callable[[Rig], None]
 
 
 def require_safe_to_arm(robot: Robot) -> None:
@@ -49,15 +51,16 @@ def fit_robot(robot: Robot, netlist: Netlist, name: Path | str = "the Netlist") 
     return robot.replace(switching=embodiment.description.switching)
 
 
-def prepare_camera(rig: Rig, netlist: Netlist) -> list[str]:
-    """Make the camera see as it did in the recordings. Returns what could not be restored."""
+def prepare_camera(rig: Rig, netlist: Netlist, meanwhile: Look = lambda rig: None) -> list[str]:
+    """Make the camera see as it did in the recordings. Returns what could not be restored.
+    `meanwhile` may look at its pictures while their rate is measured."""
     embodiment = Embodiment.of(netlist)
     wanted, evolved_for = embodiment.camera_settings, embodiment.description
     if wanted and rig.robot.camera.driver == evolved_for.camera.driver:
         rig.restore_camera(wanted)
     elif wanted:
         rig.lock_camera()
-    rate_hz = measure_frame_rate_hz(rig)
+    rate_hz = measure_frame_rate_hz(rig, 1, meanwhile)
     needed_hz = min(evolved_for.frame_rate_hz, evolved_for.switching.tick_hz)
     if rate_hz < MIN_FRAME_RATE_SHARE * needed_hz:
         raise BadInputError(
@@ -68,10 +71,11 @@ def prepare_camera(rig: Rig, netlist: Netlist) -> list[str]:
     return [name for name, value in wanted.items() if rig.camera_settings.get(name) != value]
 
 
-def measure_frame_rate_hz(rig: Rig, seconds: float = 1.0) -> float:
+def measure_frame_rate_hz(rig: Rig, seconds: float, meanwhile: Look = lambda rig: None) -> float:
     with blaming_device("camera"):
-        first = rig.camera.latest()
-        rig.guard.wait(seconds)
+        first, end_s = rig.camera.latest(), rig.clock.now() + seconds
+        meanwhile(rig)
+        rig.guard.wait(max(end_s - rig.clock.now(), 0))
         last = rig.camera.latest()
     if last is first:
         raise BadInputError(f"camera: sent no picture in {seconds:g} s; check its cable")

@@ -3,8 +3,8 @@
 from typing import TypeAlias
 
 import numpy as np
+import scipy  # It loads each part when first used, which spares `trike deploy` the wait.
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from controller.kernel import Floats
 from robot.eye import PLANES_A_TINT
@@ -39,7 +39,10 @@ def fit_tint(name: str, channels: Floats, shares: Floats, rng: np.random.Generat
     starts = rng.standard_normal((STARTS, PLANES_A_TINT, points.shape[1]))
     # Planes that meet at the surface's colour each get some pixels to fit.
     starts[..., -1] = 1 - starts[..., :-1] @ points[: max(len(own), 1), :-1].mean(axis=0)
-    fits = [minimize(loss, start.ravel(), jac=True, method="L-BFGS-B") for start in starts]
+    fits = [
+        scipy.optimize.minimize(loss, start.ravel(), jac=True, method="L-BFGS-B")
+        for start in starts
+    ]
     planes = min(fits, key=lambda fit: fit.fun).x.reshape(PLANES_A_TINT, -1)
     return Tint(name=name, planes=planes.round(3).tolist())
 
@@ -65,5 +68,5 @@ def fit_cue(own: Floats, others: Floats, tinted: int) -> tuple[Doubles, float]:
         slope = np.append(pulls @ views + 2 * UNEVENNESS_COST * uneven, pulls.sum())
         return float(costs @ misses**2 + UNEVENNESS_COST * uneven @ uneven), slope
 
-    fit = minimize(loss, np.zeros(views.shape[1] + 1), jac=True, method="L-BFGS-B").x
+    fit = scipy.optimize.minimize(loss, np.zeros(views.shape[1] + 1), jac=True, method="L-BFGS-B").x
     return (CUE_GAIN * fit[:-1]).round(2), round(CUE_GAIN * float(fit[-1]), 2)

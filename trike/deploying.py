@@ -32,9 +32,8 @@ class Deployment:
         self.taught_file: Path | None = None  # Of the last run.
 
     def ready_camera(self, rig: Rig) -> None:
-        if unrestored := prepare_camera(rig, self.netlist):
+        if unrestored := prepare_camera(rig, self.netlist, self.lookout.look_before_arming):
             progress.print(f"warning: not as in the recordings: camera {', '.join(unrestored)}")
-        self.lookout.look_before_arming(rig)
 
     def run(
         self,

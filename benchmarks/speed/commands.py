@@ -74,24 +74,27 @@ def trike(arguments):
     return time.perf_counter() - began_s, usage.ru_maxrss / 1024
 
 
-def await_file(path, process):
+def await_truth(condition, process):
     deadline_s = time.monotonic() + PATIENCE_S
-    while not Path(path).exists():
+    while not condition():
         if process.poll() is not None or time.monotonic() > deadline_s:
             fail()
         time.sleep(0.005)
+    return time.perf_counter()
 
 
 def ready_s(log):
-    """The Netlist is copied into the log just before the first tick."""
+    """Until it starts the guardian, which opens the first device; and until it copies the Netlist
+    into the log, just before the first tick."""
     began_s = time.perf_counter()
     with started(
         f"deploy example.json --robot virtual.toml --yes --seconds 0.2 --out {log}"
     ) as run:
-        await_file(f"{log}/netlist.json", run)
-        seconds = time.perf_counter() - began_s
+        children = Path(f"/proc/{run.pid}/task/{run.pid}/children")
+        opening_s = await_truth(children.read_text, run)
+        ticking_s = await_truth(Path(log, "netlist.json").exists, run)
         run.wait(PATIENCE_S)
-    return seconds
+    return opening_s - began_s, ticking_s - began_s
 
 
 def cell(seconds, megabytes):
@@ -105,9 +108,10 @@ def main(_):
         print_header("Command", "Usual input", "Ten times that")
         print_row("`--help`", cell(*min(trike("--help") for _ in range(3))), "")
         with started("virtual") as robot:
-            await_file("virtual.toml", robot)
-            seconds = min(ready_s(f"deployed-{number}") for number in range(2))
-        print_row("`deploy`, to its first tick, emulated devices included", f"{seconds:.2f} s", "")
+            await_truth(Path("virtual.toml").exists, robot)
+            opening_s, ticking_s = min(ready_s(f"deployed-{number}") for number in range(2))
+        print_row("`deploy`, until it opens the devices", f"{opening_s:.2f} s", "")
+        print_row("and until its first tick, with an emulated CMUcam2", f"{ticking_s:.2f} s", "")
         print_row("`arena`", cell(*trike("arena")), "")
         trike("replay log-0 --netlist netlist-1.json")  # Compiles.
         for title, command in SCALED.items():

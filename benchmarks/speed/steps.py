@@ -2,15 +2,22 @@
 
 import os
 import time
-from itertools import product
 
 import numpy as np
 
 from benchmarks.speed.measuring import on_cores, print_header, print_row
 
-RETINAS, TRIALS = ((4, 4), (16, 12)), 32  # Every candidate drives in each trial.
-# Robots in each of JAX's batches for so many neurons: the quickest of those tried.
-BATCH_ROBOTS, LATE_BATCH_ROBOTS = {10: 256, 100: 1024, 1000: 1024}, {10: 256, 100: 128, 1000: 128}
+TRIALS = 32  # Every candidate drives in each.
+# For a retina and so many neurons, the robots in each of JAX's batches, without and with late
+# links: the quickest of those tried.
+BATCH_ROBOTS = {
+    ((4, 4), 10): (256, 256),
+    ((4, 4), 100): (1024, 128),
+    ((4, 4), 1000): (1024, 128),
+    ((16, 12), 10): (128, 128),
+    ((16, 12), 100): (256, 128),
+    ((16, 12), 1000): (1024, 128),
+}
 LEAST_RUNS, LEAST_S = 2, 4
 LEAST_AGREEMENT = 0.9
 
@@ -30,11 +37,11 @@ def measure(cores, late):
     from benchmarks.speed.jax_simulator import JaxSimulator
     from benchmarks.speed.workload import Workload
 
-    cells, batches = {}, LATE_BATCH_ROBOTS if late else BATCH_ROBOTS
-    for retina, (neurons, batch_robots) in product(RETINAS, batches.items()):
+    cells = {}
+    for (retina, neurons), batch_robots in BATCH_ROBOTS.items():
         workload = Workload(retina, neurons, TRIALS, cores, late)
         ours, our_rate = _race(workload.runner())
-        theirs, their_rate = _race(JaxSimulator(workload, batch_robots, cores).run)
+        theirs, their_rate = _race(JaxSimulator(workload, batch_robots[late], cores).run)
         # XLA rounds differently, so now and then a relay switches a tick apart and the paths part.
         agreement = np.isclose(ours, theirs, rtol=0, atol=1e-3).all(axis=0).mean()
         if agreement < LEAST_AGREEMENT:
@@ -45,7 +52,7 @@ def measure(cores, late):
 
 def main(_):
     one, two, late = (
-        on_cores(cores, measure, cores, late) for cores, late in ((1, 0), (2, 0), (1, 1))
+        on_cores(cores, measure, cores, late) for cores, late in ((1, False), (2, False), (1, True))
     )
     rates = [f"{who}, {n}" for n in ("1 core", "2 cores") for who in ("trike", "JAX", "Ratio")]
     print_header("Retina", "Neurons", *rates, "Second core", "Runs that agree", "Ratio, late links")
