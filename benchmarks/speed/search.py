@@ -71,14 +71,12 @@ def _lowest_success(meter, state, count):
     return min(assess(scorer, problem.stages[:count], CHECK, candidate).success)
 
 
-def grow(cap_s, seed):
-    """An attempt for each count of stages, from one run with default settings."""
+def grow(seed):
+    """An attempt for each count of stages, from one run with default settings, which ends by itself."""
     meter, attempts = Meter(seed), {count: Attempt(0, 0, 0) for count in STAGE_COUNTS}
     grower = Grower(meter.problem, meter.job.schedule.search_for, seed)
     for state in grower.grow(meter.job.first_state(), max(STAGE_COUNTS)):
         with meter.stopped() as (cpu_s, steps):
-            if cpu_s > cap_s:
-                break
             for count in STAGE_COUNTS:
                 if state.stages_begun >= count and attempts[count].success < MARK:
                     attempts[count] = Attempt(_lowest_success(meter, state, count), cpu_s, steps)
@@ -110,9 +108,17 @@ def tuned(pool, peer, count, cap_s):
     return choices[merits.index(max(merits))]
 
 
+def for_a_median(pool, attempt, seeds):
+    """Once most seeds have failed, the others cannot change the median, and are not run."""
+    most = len(seeds) // 2 + 1
+    attempts = list(pool.map(attempt, seeds[:most]))
+    if any(one.success >= MARK for one in attempts):
+        attempts += pool.map(attempt, seeds[most:])
+    return attempts
+
+
 def _load_kernels():
     threadpool_limits(1)
-    grow(0, TUNING_SEED)
     compete(peers.cma_es, 1, 0, {"neurons": 2, "step": 1, "trials": 1}, TUNING_SEED)
 
 
@@ -130,14 +136,11 @@ def main(options):
     seeds, cap_s = range(FIRST_SEED, FIRST_SEED + options.seeds), options.cap_s
     print_header("Stages", "Method", "Median CPU s", "Median M robot steps", "Each seed")
     with ProcessPoolExecutor(None, multiprocessing.get_context("spawn"), _load_kernels) as pool:
-        ours, rows = pool.map(partial(grow, cap_s), seeds), []
-        for count, peer in product(STAGE_COUNTS, SETTINGS):
-            settings = tuned(pool, peer, count, cap_s)
-            method = ", ".join([peer.__name__, *(f"{k} {v}" for k, v in settings.items())])
-            attempts = pool.map(partial(compete, peer, count, cap_s, settings), seeds)
-            rows.append((count, method, attempts))
-        ours = list(ours)
+        ours = list(pool.map(grow, seeds))
         for count in STAGE_COUNTS:
             _print(count, "trike", [attempts[count] for attempts in ours])
-        for count, method, attempts in rows:
-            _print(count, method, list(attempts))
+            for peer in SETTINGS:
+                settings = tuned(pool, peer, count, cap_s)
+                method = ", ".join([peer.__name__, *(f"{k} {v}" for k, v in settings.items())])
+                attempt = partial(compete, peer, count, cap_s, settings)
+                _print(count, method, for_a_median(pool, attempt, seeds))
