@@ -170,7 +170,7 @@ def earlier_stages(netlist, seed, trials=1000):
     return [result.success for result in results.values()]
 
 
-def main(first_seed=210, lessons=6, trials=20):
+def main(first_seed=220, lessons=3, trials=20):
     print("seed colour  growing (CPU)   one ahead     several       worst loss")
     for seed, colour in zip(range(first_seed, first_seed + lessons), itertools.cycle(COLOURS)):
         with tempfile.TemporaryDirectory() as folder:
