@@ -72,7 +72,7 @@ def _lowest_success(meter, state, count):
 
 
 def grow(seed):
-    """An attempt for each count of stages, from one run with default settings, which ends by itself."""
+    """An attempt for each count of stages, from one default run, which has no cap."""
     meter, attempts = Meter(seed), {count: Attempt(0, 0, 0) for count in STAGE_COUNTS}
     grower = Grower(meter.problem, meter.job.schedule.search_for, seed)
     for state in grower.grow(meter.job.first_state(), max(STAGE_COUNTS)):
