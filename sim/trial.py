@@ -14,7 +14,7 @@ from sim.kernels.appearance import LIGHTING
 from sim.kernels.arena import CORRIDOR, FACTS, THING, WALL
 from sim.kernels.motion import CHASSIS
 from sim.kernels.projection import LENS
-from sim.kernels.senses import MOST_FRAMES_LATE
+from sim.kernels.senses import MOST_FRAMES_LATE, MOST_TICKS_LATE
 from sim.layout import Layout, Placed
 from sim.looks.looks import Looks
 from sim.placing import draw_layout
@@ -26,6 +26,7 @@ MOTOR_LAG_SPREAD = 0.5
 FRICTION = (0.3, 10.0)  # from sliding along a wall to sticking where it meets one
 # In body radii. The light sensor is above the floor, so it switches off the edge seen there.
 DARK_INSET, BRIGHT_INSET = (-0.25, 0.5), (-0.1, 0.2)
+SWITCH_END_DEG = (70.0, 85.0)  # how far round from straight ahead each bump switch feels
 WALL_SHADE = (0.0, 0.8)
 AIM_SPREAD_DEG = 2.0
 LIGHT_LEVEL_SPREAD, LIGHT_TINT_SPREAD = 0.20, 0.04
@@ -167,6 +168,8 @@ def _draw_chassis(robot: Robot, rng: np.random.Generator) -> dict[str, float]:
         "friction": math.exp(rng.uniform(*np.log(FRICTION))),
         "dark_inset": body.radius_m * rng.uniform(*DARK_INSET),
         "bright_inset": body.radius_m * rng.uniform(*BRIGHT_INSET),
+        "switch_end_cos": math.cos(math.radians(rng.uniform(*SWITCH_END_DEG))),
+        "switch_lateness": int(rng.integers(MOST_TICKS_LATE + 1)),
     }
 
 

@@ -113,17 +113,18 @@ class JaxSimulator:
         return worn
 
     def _tick(self, frozen, trial, worn, state):
-        past, lateness, world = state["past"], trial["lateness"], self._world
+        past, world = state["past"], self._world
 
-        def recall(now, late, later, *_):
+        def recall(lateness, now, late, later, *_):
             return jnp.where(lateness == 0, now, jnp.where(lateness == 1, late, later))
 
-        seen_from = recall(*past[self._course.camera_delay_ticks :])[:4]
+        seen_from = recall(trial["lateness"], *past[self._course.camera_delay_ticks :])[:4]
         picture = jax_world.photograph(trial, worn, seen_from)
         picture, exposure, random = jax_world.expose(
             trial["lighting"], picture, state["exposure"], state["random"]
         )
-        inputs = [recall(*past)[4:], *jax_world.see(picture, self._size[1], self._read)]
+        bumps = recall(trial["chassis"]["switch_lateness"], *past)[4:]
+        inputs = [bumps, *jax_world.see(picture, self._size[1], self._read)]
         outputs, network = jax_network.think(
             frozen, trial["genes"], self._sources, self._late, state["network"], inputs
         )

@@ -11,7 +11,7 @@ from robot.eye import DARK_FLOOR, INPUT_LIMIT
 from robot.steering import START_LEVEL, STOP_LEVEL
 from sim.goals import CELLS_A_SIDE
 from sim.kernels.appearance import DRIFT_KEPT, DRIFT_STEP, TO_UNIT_DEVIATION
-from sim.kernels.motion import SWITCH_END_COS, SWITCH_OVERLAP_SIN, SWITCH_TRAVEL_M, WEDGING_M
+from sim.kernels.motion import SWITCH_OVERLAP_SIN, SWITCH_TRAVEL_M, WEDGING_M
 
 TINY = 1e-9
 MULTIPLIER, INCREMENT = np.uint32(1664525), np.uint32(1013904223)
@@ -185,7 +185,8 @@ def move(trial, pose, speeds, motor, seconds):
         pressed, touching = jnp.maximum(overlap, 0), overlap > -SWITCH_TRAVEL_M
         grip = chassis["friction"] * pressed
         rub = jnp.clip(step_y * dx - step_x * dy, -grip, grip)
-        bumped, side = touching & (dx * cos + dy * sin > SWITCH_END_COS), dy * cos - dx * sin
+        bumped = touching & (dx * cos + dy * sin > chassis["switch_end_cos"])
+        side = dy * cos - dx * sin
         x, y = x - (pressed * dx - rub * dy), y - (pressed * dy + rub * dx)
         left |= bumped & (side > -SWITCH_OVERLAP_SIN)
         right |= bumped & (side < SWITCH_OVERLAP_SIN)

@@ -44,7 +44,7 @@ class Senses(NamedTuple):
     camera: Camera
     eye: Eye
     past: Records  # a ring of recent moments
-    lateness: Floats  # [lane], in frames for the camera and in ticks for the switches
+    lateness: Floats  # [lane], of the camera, in frames
     seen_from: Floats  # [x, y, cos, sin; lane]
     switch_rows: Integers  # which input each switch feeds; negative if none
     frames_a_tick: float
@@ -86,7 +86,7 @@ def _sense(world: World, senses: Senses, inputs: Floats, tick: int) -> None:
     feel(moment_at(senses.past, tick), world.facts, world.chassis, world.arena)
     if world.judge.episode.runs:
         forget_before(senses.past, tick, world.judge.episode.due)
-    recall_switches(inputs, senses.switch_rows, senses.past, tick, senses.lateness)
+    recall_switches(inputs, senses.switch_rows, senses.past, tick, world.chassis.switch_lateness)
     frame = int(tick * senses.frames_a_tick)
     is_new = tick == 0 or frame != int((tick - 1) * senses.frames_a_tick)
     if is_new and len(senses.eye.pixels):

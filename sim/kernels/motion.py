@@ -20,12 +20,12 @@ from sim.kernels.arena import CARD, Arena, group_bit
 CHASSIS = np.dtype(
     per_lane("left_top_speed", "right_top_speed", "reverse_ratio", "lag_s")
     + per_lane("wheel_base", "radius", "friction", "dark_inset", "bright_inset")
+    + per_lane("switch_end_cos", "switch_lateness")
     + per_lane("left_speed", "right_speed", "bump_left", "bump_right")
     + per_lane("from_x", "from_y", "step_x", "step_y", "pushes")
 )
 SWITCH_TRAVEL_M, WEDGING_M = f32(0.002), f32(1e-5)
-# The switches cover the front, up to 5 degrees short of each side, and share the middle 20.
-SWITCH_END_COS, SWITCH_OVERLAP_SIN = f32(0.087), f32(0.174)
+SWITCH_OVERLAP_SIN = f32(0.174)  # The switches share the middle 20 degrees of the front.
 
 
 @part
@@ -88,7 +88,7 @@ def _keep_off(facts: Record, chassis: Record, lane: int, x: f32, y: f32, reach: 
     touching: bool = overlap > -SWITCH_TRAVEL_M
     ahead = towards_x * facts.cos[lane] + towards_y * facts.sin[lane]
     to_left = towards_y * facts.cos[lane] - towards_x * facts.sin[lane]
-    bumped = touching & (ahead > SWITCH_END_COS)
+    bumped = touching & (ahead > chassis.switch_end_cos[lane])
     left, right = chassis.bump_left[lane], chassis.bump_right[lane]
     chassis.bump_left[lane] = ONE if bumped & (to_left > -SWITCH_OVERLAP_SIN) else left
     chassis.bump_right[lane] = ONE if bumped & (to_left < SWITCH_OVERLAP_SIN) else right

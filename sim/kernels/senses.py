@@ -19,7 +19,7 @@ from sim.kernels.arena import BRIGHT, COS, SIN, UNLIT, Arena, X, Y, depth_in
 
 MOMENT = np.dtype(per_lane("pose", shape=(4,)) + per_lane("switches", shape=(len(SWITCHES),)))
 BUMP_LEFT_ROW, BUMP_RIGHT_ROW, DARK_ROW, BRIGHT_ROW = range(len(SWITCHES))
-MOST_FRAMES_LATE = 2
+MOST_FRAMES_LATE = MOST_TICKS_LATE = 2  # of the camera, and of the switches
 
 
 @kernel

@@ -149,6 +149,14 @@ def test_bump_switches_cover_the_front(touched, to_the_left_deg, gap_m, pressed)
     assert block.world.facts[touched][0] == (gap_m < 0.002)
 
 
+@pytest.mark.parametrize(("to_the_left_deg", "pressed"), [(69, {"bump_left"}), (71, set())])
+def test_a_narrower_switch_feels_less(to_the_left_deg, pressed):
+    start = (1.91, 1, -math.radians(to_the_left_deg))
+    block = make_block(make_stage(), start, switch_end_cos=math.cos(math.radians(70)))
+    roll(block, (0, 0), 1)
+    assert switches_on(block) == pressed
+
+
 @pytest.mark.parametrize(
     ("x_m", "reading"), [(0.39, ""), (0.41, "bright"), (0.61, ""), (0.99, ""), (1.01, "dark")]
 )
@@ -164,10 +172,11 @@ def test_a_thing_taken_away_is_neither_felt_nor_hit():
     assert not switches_on(block)
 
 
-def sensed_after_a_jump(lateness, **camera):
+def sensed_after_a_jump(switch_lateness, lateness, **camera):
     """The ticks, from a jump into a shadow at tick 18, until the sensor and the camera tell."""
     robot, stage = Robot(camera=Camera(**camera)), make_stage([SHADOW | {"surface": "shadow"}])
-    block = make_block(stage, (0.1, 1, 0), [(1, 1, 0)], robot=robot, lateness=lateness)
+    late = {"switch_lateness": switch_lateness, "lateness": lateness}
+    block = make_block(stage, (0.1, 1, 0), [(1, 1, 0)], robot=robot, **late)
     names, retina = ("dark", "1x1.r0c0.brightness"), Retina(levels=[Level.unscaled(1, 1)])
     inputs = new_rows(len(names))
     eye, palette = (
@@ -183,8 +192,8 @@ def sensed_after_a_jump(lateness, **camera):
     return np.argmax(dark) - 18, np.argmax(brightness < 0.3) - 18
 
 
-@pytest.mark.parametrize("lateness", [0, 1, 2])
-def test_switches_are_late_by_ticks_and_the_camera_by_frames(lateness):
-    assert sensed_after_a_jump(lateness, frame_rate_hz=10) == (lateness, lateness)
-    assert sensed_after_a_jump(lateness, frame_rate_hz=2.5) == (lateness, 2 + 4 * lateness)
-    assert sensed_after_a_jump(lateness, frame_rate_hz=10, delay_s=0.3) == (lateness, lateness + 3)
+@pytest.mark.parametrize(("ticks", "frames"), [(0, 0), (0, 2), (1, 1), (2, 0), (2, 2)])
+def test_switches_are_late_by_ticks_and_the_camera_by_frames(ticks, frames):
+    assert sensed_after_a_jump(ticks, frames, frame_rate_hz=10) == (ticks, frames)
+    assert sensed_after_a_jump(ticks, frames, frame_rate_hz=2.5) == (ticks, 2 + 4 * frames)
+    assert sensed_after_a_jump(ticks, frames, frame_rate_hz=10, delay_s=0.3) == (ticks, frames + 3)

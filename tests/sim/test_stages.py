@@ -85,7 +85,9 @@ def test_each_trial_draws_its_own_motors_aim_and_delay():
     for side in ("left", "right"):
         assert_spans([trial.chassis[f"{side}_top_speed"] for trial in trials], 0.135, 0.165)
     assert_spans([math.degrees(math.asin(trial.lens["yaw_sin"])) for trial in trials], -2, 2)
-    assert {trial.lateness for trial in trials} == {0, 1, 2}
+    assert_spans([math.degrees(math.acos(t.chassis["switch_end_cos"])) for t in trials], 70, 85)
+    delays = {(trial.lateness, trial.chassis["switch_lateness"]) for trial in trials}
+    assert delays == {(frames, ticks) for frames in range(3) for ticks in range(3)}
     others = [TrialKey(0, "test", 0), TrialKey(1, "test", 0), TrialKey(0, "other", 0)]
     again = [draw_trial(STAGES["walls"], Robot(), Looks(), key) for key in others]
     assert [trial == trials[0] for trial in again] == [True, False, False]

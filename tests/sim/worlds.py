@@ -1,6 +1,7 @@
 """Trials laid out by hand, with nothing left to chance."""
 
 import dataclasses
+import math
 
 from controller.kernel import LANES
 from evolve.schedule import read_schedule
@@ -42,6 +43,8 @@ def exact_trial(stage, start=None, places=None, robot=ROBOT, number=0, lateness=
         "wheel_base": body.wheel_base_m,
         "dark_inset": 0,
         "bright_inset": 0,
+        "switch_end_cos": math.cos(math.radians(85)),
+        "switch_lateness": 0,
     }
     return dataclasses.replace(
         trial,
