@@ -12,6 +12,8 @@ from evolve.schedule import Step
 from evolve.tints import fit_cue, fit_tint
 from robot.retina import Level, Retina, Tint
 from sim.simulator import Simulator
+from sim.stage import WALL
+from sim.trial import AIM_SPREAD_DEG, aim_lens
 from sim.viewer import Viewer, Where
 
 PICTURES, PICTURES_OF_OTHERS, PICTURES_TO_IGNORE = 2048, 512, 8192
@@ -23,6 +25,7 @@ VETO_MARGIN = 4  # a driving robot meets views that are too rare for the picture
 class Survey:
     def __init__(self, simulator: Simulator, steps: Sequence[Step], seed: int) -> None:
         self._viewer, self._steps, self._seed = Viewer(simulator, seed, TRAINING), steps, seed
+        self._lowest_horizon = aim_lens(simulator.robot.camera, 0, -AIM_SPREAD_DEG)["horizon"]
 
     def colour_patterns(self, step: Step, levels: Sequence[Level]) -> Floats | None:
         """Three for each visible thing, on each level. They are fitted to keep quiet at all that
@@ -53,15 +56,22 @@ class Survey:
         return SPREAD * np.concatenate(patterns)
 
     def tint(self, step: Step, level: Level, surface: str) -> Tint:
-        """It is fitted to stay at zero for every other surface of the stages so far."""
+        """It is fitted to stay at zero for every other surface of the stages so far.
+
+        Walls are in all of those, and in all shades, so theirs has only its own stage to mind.
+        """
         plain, size = Level.unscaled(level.columns, level.rows), (level.columns, level.rows)
         channels, shares = [], []
-        for other in (*self._earlier(step), step):
+        for other in [step] if surface == WALL else [*self._earlier(step), step]:
             count = PICTURES if other is step else PICTURES_OF_OTHERS
             channels.append(self._read(plain, plain.channel_names, other.name, count))
             shares.append(self._viewer.shares(other.name, size, count, "anywhere", surface))
-        pixels, rng = np.concatenate(channels).reshape(-1, 3), np.random.default_rng(self._seed)
-        return fit_tint(surface, pixels, np.concatenate(shares).ravel(), rng)
+        filled = np.concatenate(shares)
+        # Above the horizon, the background is a picture of the real walls.
+        on_floor = np.arange(level.rows)[:, None] >= self._lowest_horizon * level.rows
+        known = (filled > 0) | on_floor | (surface != WALL)
+        pixels = np.concatenate(channels).reshape(*filled.shape, 3)[known]
+        return fit_tint(surface, pixels, filled[known], np.random.default_rng(self._seed))
 
     def views(self, step: Step, level: Level) -> Floats:
         """What the robot usually sees of the tints, when it sees any of its cue's."""
