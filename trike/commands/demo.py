@@ -78,7 +78,8 @@ def demo(
     robot = _calibrated(build, true, seed, out / "robot.toml") if on == StandIn.TWIN else true
 
     progress.print(f"Recording from the {on} robot into {out / 'recording'}")
-    stand_in.record_tour(build, true, with_drills(steps), out / "recording", seed, robot)
+    # A surface is shown where it first appears, and a stage has more usual views than a drill.
+    stand_in.record_tour(build, true, [*steps, *with_drills(steps)], out / "recording", seed, robot)
 
     progress.print("Evolving from those images")
     job = jobs.make_job(schedule, robot, [open_recording(out / "recording")], seed, until)
@@ -116,7 +117,7 @@ def demo(
 def _calibrated(build: "Builder", true: "Robot", seed: int, path: Path) -> "Robot":
     """It comes before recording, because a recording carries the robot's description."""
     from controller.documents import write_atomically
-    from trike.robot_file import update_robot_file
+    from trike.robot_file import read_robot_file, update_robot_file
     from trike.robot_template import commented_toml
     from trike.stand_in_user import calibrate_stand_in
 
@@ -126,4 +127,4 @@ def _calibrated(build: "Builder", true: "Robot", seed: int, path: Path) -> "Robo
     update_robot_file(path, sitting.robot)
     for step, reason in sitting.left_out.items():
         progress.print(f"Not measured: {step}: {reason}")
-    return sitting.robot
+    return read_robot_file(path)[0]

@@ -36,6 +36,11 @@ def test_what_evolves_from_the_twins_pictures_drives_the_twin(demo):
     assert deployed["success"] >= 0.5
 
 
+def test_the_netlist_carries_the_very_robot_that_was_saved_beside_it(demo):
+    _, body = read_netlist(demo[0] / "netlist.json")
+    assert body.description == Robot.read_toml(demo[0] / "robot.toml")
+
+
 def test_journeys_do_not_depend_on_the_number_of_processes(demo):
     netlist, stage = Netlist.read_json(demo[0] / "netlist.json"), read_schedule("default").stages[0]
     job = (stand_in.builder("twin", "kitchen"), stand_in.serial_robot(), netlist, stage, 0, 3)
