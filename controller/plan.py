@@ -173,7 +173,8 @@ class _Planner:
             else:
                 self._add_ports(neuron, steady_rows)
             height = name, "height"
-            height_row = self.port_rows[height] if self.steady[height] + self.pulsed[height] else 0
+            is_linked = self.steady[height] + self.pulsed[height]
+            height_row = self.port_rows[height] if is_linked else ZERO_ROW
             rows = port_row, height_row, self.pulse_rows[name], self.history[name][0]
             table.append((TYPE_CODES[neuron.type], first_sum, len(self.sums) - 1, *rows))
             first_sum = len(self.sums)

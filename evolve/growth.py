@@ -130,12 +130,10 @@ class _Move:
         bench, size = self._bench_for(netlist, settings), max(len(genome), settings.first_neurons)
         if size > min(settings.neurons_a_module, self._room(netlist)) or not bench.fits(genome):
             return None
-        encoding = bench.encoding(size)
-        grown = encoding.create(1, self._searcher.stream(state, 0), np.array(genome, f32))
+        rng = self._searcher.stream(state, 0)
+        (grown,) = bench.encoding(size).create(1, rng, np.array(genome, f32))
         affected = [stage for stage in self._stages if stage not in state.unaffected]
-        scorer = bench.scorer(encoding.template)
-        standing = assess(scorer, affected, VERDICT_TRIALS, encoding.decode(grown))
-        state = state.with_draft(Champion(grown[0], standing))
+        state = state.with_draft(Champion(grown, bench.assess(grown, affected, VERDICT_TRIALS)))
         return state.replace(netlist=netlist, module_size=size)
 
     def _search(self, state: Growth, standing: Standing) -> Growth:
@@ -157,9 +155,8 @@ class _Move:
         bench = self._bench_for(state.netlist, settings)
         encoding = bench.encoding(state.module_size)
         scorer = bench.scorer(encoding.template)
-        state, found = self._searcher.search(state, encoding, scorer, standing, settings)
-        gained = found.standing.merit(settings) > standing.merit(settings)
-        return state.with_draft(found) if gained else state
+        state, better = self._searcher.improve(state, encoding, scorer, standing, settings)
+        return state.with_draft(better) if better else state
 
     def _end_attempt(self, state: Growth, genome: Genome | None) -> Growth:
         settings, attempt = self._settings, self._checked(state.netlist)
@@ -194,9 +191,8 @@ class _Move:
             return state, attempt
         encoding, scorer = Thawed(netlist, count), self._problem.scorer(netlist)
         to_beat = attempt.standing.on([stage in affected for stage in self._stages])
-        state, found = self._searcher.search(state, encoding, scorer, to_beat, settings)
-        gained = found.standing.merit(settings) > to_beat.merit(settings)
-        return state, self._checked(encoding.refrozen(found.genome)) if gained else attempt
+        state, better = self._searcher.improve(state, encoding, scorer, to_beat, settings)
+        return state, self._checked(encoding.refrozen(better.genome)) if better else attempt
 
     def _will_do(self, attempt: Attempt, before: Attempt) -> bool:
         """The stage is passed, and no earlier one was given up for it."""

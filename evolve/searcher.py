@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -32,11 +33,7 @@ class Searcher:
         generations_used: int = 0,
     ) -> tuple[Growth, Champion]:
         """It goes on from the draft, if there is one. The best that it finds has its verdict."""
-        stages, history = self.stages, list(state.history)
-
-        def stream(generation: int) -> np.random.Generator:
-            return self.stream(state, generation)
-
+        stages, history, stream = self.stages, list(state.history), partial(self.stream, state)
         for generation, champion in search_module(
             encoding, scorer, stages, to_beat, settings, stream, state.draft_genes
         ):
@@ -59,3 +56,10 @@ class Searcher:
             searches=state.searches + 1, generations=status.generation, history=tuple(history)
         )
         return searched, Champion(champion.genome, verdict)
+
+    def improve(
+        self, state: Growth, encoding: Encoding, scorer: Scorer, to_beat: Standing, settings: Search
+    ) -> tuple[Growth, Champion | None]:
+        """A search whose find counts only if it is better."""
+        state, found = self.search(state, encoding, scorer, to_beat, settings)
+        return state, found if found.standing.merit(settings) > to_beat.merit(settings) else None

@@ -14,9 +14,9 @@ from evolve.encodings.catalogue import ENCODINGS
 from evolve.encodings.direct import empty_module
 from evolve.encodings.gated import Gated, gate_module
 from evolve.encodings.grafted import Grafted, backbone_ports
-from evolve.problem import Problem, Scorer, Unlocked
+from evolve.problem import Problem, Scorer, Trials, Unlocked
 from evolve.pruning import prune, without_idle_neurons
-from evolve.search import CHECK_TRIALS, assess
+from evolve.search import CHECK_TRIALS, Standing, assess
 from evolve.settings import Search
 
 SLIGHT_EFFECT = 0.03  # on fitness: less is not worth scoring a stage in every generation
@@ -56,6 +56,10 @@ class Workbench:
 
     def scorer(self, module: Module) -> Scorer:
         return self._problem.scorer(self.unlocked.netlist.with_module(module))
+
+    def assess(self, genome: Floats, stages: Sequence[str], trials: Trials) -> Standing:
+        encoding = self.encoding(len(genome))
+        return assess(self.scorer(encoding.template), stages, trials, encoding.decode(genome[None]))
 
     def unaffected(self, earlier: Sequence[str]) -> tuple[str, ...]:
         """The stages that would not suffer if the open gate drove the robot blindly on."""

@@ -9,6 +9,8 @@ from collections import Counter
 
 from benchmarks.speed.measuring import on_cores, print_header, print_row
 
+SEED = 51
+
 
 def _timed(owner, name, seconds):
     original = getattr(owner, name)
@@ -36,7 +38,7 @@ def evolve(until):
         contextlib.redirect_stdout(printed),
         contextlib.redirect_stderr(io.StringIO()),
     ):
-        app(["evolve", "--until", until, "--json"], standalone_mode=False)
+        app(["evolve", "--until", until, "--seed", str(SEED), "--json"], standalone_mode=False)
     return json.loads(printed.getvalue()), seconds
 
 

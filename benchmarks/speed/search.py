@@ -61,14 +61,12 @@ class Meter:
 
 def _lowest_success(meter, state, count):
     """Of the frozen modules with the newest draft, if there is one."""
-    problem, stage = meter.problem, meter.problem.stages[state.stages_begun - 1]
-    scorer, candidate = problem.scorer(state.netlist), None
-    if state.draft:
-        bench = Workbench(problem, state.netlist, stage, meter.job.schedule.search_for(stage))
-        encoding = bench.encoding(len(state.draft))
-        scorer = bench.scorer(encoding.template)
-        candidate = encoding.decode(state.draft_genes[None])
-    return min(assess(scorer, problem.stages[:count], CHECK, candidate).success)
+    problem, stages = meter.problem, meter.problem.stages[:count]
+    if not state.draft:
+        return min(assess(problem.scorer(state.netlist), stages, CHECK).success)
+    stage = problem.stages[state.stages_begun - 1]
+    bench = Workbench(problem, state.netlist, stage, meter.job.schedule.search_for(stage))
+    return min(bench.assess(state.draft_genes, stages, CHECK).success)
 
 
 def grow(seed):

@@ -20,6 +20,7 @@ from sim.trial import TrialKey
 
 STAGE = "obstacles"
 MODULE_SIZE, UPDATES, CANDIDATES = 5, 4, 64
+SEED = 51  # The engine was tuned on another.
 # Into each neuron, besides one from every neuron of its module: about what evolution makes.
 INPUT_LINKS, NEURON_LINKS = 16, 4
 LINKS = INPUT_LINKS + NEURON_LINKS
@@ -55,10 +56,10 @@ class Workload:
 
     def __init__(self, retina_size, neurons, trials, threads, late=False):
         self.late = late
-        rng, modules = np.random.default_rng(0), neurons // MODULE_SIZE
+        rng, modules = np.random.default_rng(SEED), neurons // MODULE_SIZE
         (stage,) = [stage for stage in read_schedule("default").stages if stage.name == STAGE]
         self.simulator = Simulator(Robot(), Looks(), [stage], threads)
-        self.keys = [TrialKey(0, "speed", number) for number in range(trials)]
+        self.keys = [TrialKey(SEED, "speed", number) for number in range(trials)]
         self.level = scaled_level(*retina_size, Looks(), stage.surfaces)
         body = Embodiment(description=Robot(), retina=Retina(levels=(self.level,)))
         empty = embody(Netlist(inputs=(), outputs=OUTPUTS), body, SENSORS["bumpers"], OUTPUTS)
