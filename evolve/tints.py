@@ -17,6 +17,7 @@ FALSE_ALARM_COST, CLEARANCE, FAINT_SHARE = 30.0, 0.1, 0.15
 MOST_PIXELS, STARTS, PLANE_COST = 6000, 4, 2e-5
 # A cue's answer is meant to be 1 or more where it should fire, and -1 or less where it should not.
 FALSE_CUE_COST, UNEVENNESS_COST, CUE_GAIN = 100.0, 0.002, 10.0
+LARGEST_CUE_BIAS = 900.0  # A neuron takes up to 1000.
 
 
 def fit_tint(name: str, channels: Floats, shares: Floats, rng: np.random.Generator) -> Tint:
@@ -69,4 +70,6 @@ def fit_cue(own: Floats, others: Floats, tinted: int) -> tuple[Doubles, float]:
         return float(costs @ misses**2 + UNEVENNESS_COST * uneven @ uneven), slope
 
     fit = scipy.optimize.minimize(loss, np.zeros(views.shape[1] + 1), jac=True, method="L-BFGS-B").x
-    return (CUE_GAIN * fit[:-1]).round(2), round(CUE_GAIN * float(fit[-1]), 2)
+    # Where the views part cleanly, any larger multiple fits as well, and may be found.
+    fit *= min(CUE_GAIN, LARGEST_CUE_BIAS / max(abs(fit[-1]), 1))
+    return fit[:-1].round(2), round(float(fit[-1]), 2)

@@ -112,3 +112,10 @@ def test_a_cue_weights_pixels_alike_unless_only_their_shape_tells():
     assert np.dot(weights, [1, 0, 0, 1]) + bias > 0 > bias
     weights, bias = fit_cue(middle, rng.uniform(0.8, 1, (200, 4)), 4)
     assert np.dot(weights, [0, 1, 1, 0]) + bias > 0 > np.dot(weights, [1, 1, 1, 1]) + bias
+
+
+def test_a_cue_fits_in_a_neuron_however_faint_its_sign():
+    (weight,), bias = fit_cue(np.full((200, 1), 0.505), np.full((200, 1), 0.5), 1)
+    gate = gate_module(OLD, STEADY, Cue({"sign": weight}, bias, True), silencing=False)
+    assert 0.505 * weight + bias > 0 > 0.5 * weight + bias
+    assert gate.neurons[0].parameters["bias"] < 0
