@@ -35,8 +35,7 @@ class Entrant:
 
     def __init__(self, netlist: Netlist, held: Collection[str] = ()) -> None:
         self.plan = make_plan(netlist)
-        newest = netlist.newest.connections if netlist.newest else ()
-        self.live_links = np.array([link.source not in held for link in newest], f32)
+        self.live_links = np.array([link.source not in held for link in netlist.connections], f32)
         self.retina = Embodiment.of(netlist).retina
         read = {connection.source for connection in netlist.connections}.difference(held)
         live = tuple(name if name in read else "" for name in netlist.inputs)
@@ -67,10 +66,11 @@ class Simulator:
         candidates: Candidates | None = None,
         give_up: bool = False,
     ) -> Outcome:
-        """Every candidate for the Netlist's last module on every trial: [candidate, trial].
+        """Every candidate for the Netlist's last modules on every trial: [candidate, trial].
         `give_up` heeds each run's `give_up_s`, which saves time and is not for final scores."""
         if candidates:  # Links that carry nothing are then not summed.
-            candidates = replace(candidates, weights=candidates.weights * entrant.live_links)
+            live = entrant.live_links[len(entrant.live_links) - candidates.weights.shape[1] :]
+            candidates = replace(candidates, weights=candidates.weights * live)
 
         def drive(course: Course, trials: list[Trial], chosen: Integers) -> Outcome:
             present = candidates and candidates.take(np.arange(chosen.min(), chosen.max() + 1))

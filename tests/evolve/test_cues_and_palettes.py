@@ -42,6 +42,16 @@ def test_a_stage_with_the_same_cue_grows_the_same_module_on(tmp_path):
     assert min(run["stages"][name]["success"] for name in ("near", "far")) > 0.8
 
 
+def test_a_thaw_may_span_several_modules(tmp_path):
+    out_of_reach = GO.replace('"go"', '"far"').replace("cells = 2", "cells = 30")
+    search = "search = { thaw_modules = 3, thaw_generations = 4, max_generations = 24, "
+    search += "neurons_a_module = 1, population = 32 }"
+    schedule = write_schedule(tmp_path / "s.toml", GO, FIND, out_of_reach + search)
+    evolve("--schedule", schedule, "--out", tmp_path / "run")
+    state = Growth.read_json(tmp_path / "run/checkpoint.json")
+    assert state.history[-1].module_size == 0 and len(state.netlist.modules) > 1
+
+
 def test_a_cue_heeds_the_surfaces_that_speak_against_it_and_its_level_may_be_defocused(tmp_path):
     stage = CUED.format(name="flee", metres=0.2) + 'unless = ["food"]\ndefocus = 0.3\n'
     schedule = write_schedule(tmp_path / "s.toml", GO, FIND, stage + "search = {population = 64}")
