@@ -51,7 +51,8 @@ class Grower:
             return "stages_done"
         if not stages:
             return "draft" if state.draft else None
-        bench = Workbench(self.problem, state.netlist, stages[-1], self.settings(stages[-1]))
+        settings = self.settings(stages[-1]).for_attempt(state.attempt)
+        bench = Workbench(self.problem, state.netlist, stages[-1], settings)
         if state.netlist.robot.keys() != bench.unlocked.netlist.robot.keys():
             return "netlist.robot"
         if not set(state.unaffected) <= set(stages[:-1]):
@@ -73,7 +74,7 @@ class _Move:
         self._problem, self._stages = grower.problem, grower.problem.stages[: state.stages_done + 1]
         affected = [stage for stage in self._stages if stage not in state.unaffected]
         self._searcher = Searcher(affected, grower.seed, grower.show)
-        self._settings = grower.settings(self._stages[-1])
+        self._settings = grower.settings(self._stages[-1]).for_attempt(state.attempt)
         self._bench = self._bench_for(state.netlist, self._settings)
 
     def make(self, state: Growth) -> Growth:

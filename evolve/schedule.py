@@ -169,10 +169,10 @@ class Schedule(Versioned):
         for stage in [step.name for step in self.stages] or [""]:
             where = f"stage {stage!r}: search" if stage else "search"
             try:
-                encoding = self.search_for(stage).encoding
+                encodings = self.search_for(stage).encodings
             except ValidationError as error:
                 raise ValueError(f"{where}: {describe_faults(error)}") from None
-            if encoding not in ENCODINGS:
+            if not encodings <= ENCODINGS.keys():
                 raise ValueError(f"{where}: encoding: must be one of {', '.join(ENCODINGS)}")
         return self
 

@@ -1,11 +1,11 @@
 """A schedule's `[search]` table."""
 
 import dataclasses
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from controller.documents import Document
+from controller.documents import Document, describe_faults
 from controller.netlist import MAX_DELAY_TICKS, MAX_NEURONS
 from controller.neurons.catalogue import NEURON_TYPES
 from controller.neurons.unit import Parameter
@@ -28,6 +28,7 @@ def _within(parameter: Parameter, asked: float | str | tuple[float, float] | Non
 
 Share = Annotated[float, Field(ge=0, le=1)]
 POLISHING_TRIAL_SHARE = 3
+SAME_IN_ALL_ATTEMPTS = ("attempts", "retry", "target", "pass_mark", "neuron", "conflicts")
 
 
 class Search(Document):
@@ -50,6 +51,7 @@ class Search(Document):
     thaw_optimiser: Literal["ga", "cma"] = "cma"
     thaw_generations: Annotated[int, Field(ge=0)] = 60
     attempts: Annotated[int, Field(ge=1)] = 1  # a stage that fails is rolled back and grown anew
+    retry: dict[str, Any] = Field(default_factory=dict)  # what differs in every second attempt
     first_neurons: Annotated[int, Field(ge=1, le=64)] = 1
     population: Annotated[int, Field(ge=8, le=4096)] = 128
     # Of the usual number of training trials: few will do where each is long, or holds many runs.
@@ -81,11 +83,17 @@ class Search(Document):
             raise ValueError(f"height_links: type {self.neuron!r} has no height port")
         if self.first_neurons > self.neurons_a_module:
             raise ValueError("first_neurons: is more than neurons_a_module")
+        if shared := set(self.retry) & set(SAME_IN_ALL_ATTEMPTS):
+            raise ValueError(f"retry: {min(shared)} is the same in all attempts")
         if self.encoding == "oscillating" and not self._holds_an_oscillator:
             raise ValueError(
                 "encoding: oscillating needs abn neurons, no height_links or delay_ticks, and one "
                 "even number, 6 or more, as first_neurons and neurons_a_module"
             )
+        try:
+            self.for_attempt(2)
+        except ValidationError as error:
+            raise ValueError(f"retry: {describe_faults(error)}") from None
         return self
 
     @property
@@ -98,6 +106,16 @@ class Search(Document):
     def safe_mark(self) -> float:
         """The pass mark with room to spare, since the final trials are others."""
         return (self.pass_mark + self.target) / 2
+
+    def for_attempt(self, attempt: int) -> Self:
+        """They are counted from 1."""
+        if attempt % 2 or not self.retry:
+            return self
+        return self.model_validate(self.model_dump(exclude={"retry"}) | self.retry)
+
+    @property
+    def encodings(self) -> set[str]:
+        return {self.encoding, self.for_attempt(2).encoding}
 
     @property
     def for_polishing(self) -> Self:

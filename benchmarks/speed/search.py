@@ -65,7 +65,8 @@ def _lowest_success(meter, state, count):
     if not state.draft:
         return min(assess(problem.scorer(state.netlist), stages, CHECK).success)
     stage = problem.stages[state.stages_begun - 1]
-    bench = Workbench(problem, state.netlist, stage, meter.job.schedule.search_for(stage))
+    settings = meter.job.schedule.search_for(stage).for_attempt(state.attempt)
+    bench = Workbench(problem, state.netlist, stage, settings)
     return min(bench.assess(state.draft_genes, stages, CHECK).success)
 
 

@@ -23,7 +23,7 @@ class StageOutline(Document):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.search.encoding not in ENCODINGS:
+        if not self.search.encodings <= ENCODINGS.keys():
             raise ValueError(f"search.encoding: must be one of {', '.join(ENCODINGS)}")
         _require_distinct([*self.inputs, *self.outputs])
         if self.target_columns not in (None, named := (len(self.inputs), len(self.outputs))):

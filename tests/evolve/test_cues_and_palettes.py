@@ -5,6 +5,10 @@ import json
 import pytest
 
 from evolve.checkpoint import Growth
+from evolve.growth import Grower
+from evolve.job import Job
+from evolve.schedule import read_schedule
+from robot.description import Robot
 from robot.embodiment import read_netlist
 from tests.evolve.tiny import FIND, GO, evolve, refusal, write_schedule
 from tests.manual import ROOT
@@ -52,6 +56,18 @@ def test_a_thaw_may_span_several_modules(tmp_path):
     assert state.history[-1].module_size == 0 and len(state.netlist.modules) > 1
 
 
+def test_every_second_attempt_takes_the_other_path_and_can_be_resumed(tmp_path):
+    search = "search = { attempts = 3, pass_mark = 0.5, neurons_a_module = 3, max_generations = 4, "
+    search += "retry = { encoding = 'mirrored', optimiser = 'cma', first_neurons = 3 } }"
+    path = write_schedule(tmp_path / "s.toml", GO.replace("cells = 2", "cells = 30") + search)
+    job = Job(schedule=read_schedule(str(path)), robot=Robot(), seed=0)
+    grower = Grower(job.problem(), job.schedule.search_for, job.seed)
+    states = list(grower.grow(job.first_state(), 1))
+    assert {(s.attempt, s.module_size) for s in states[-1].history} == {(1, 1), (2, 3), (3, 1)}
+    assert any(state.draft and state.attempt == 2 for state in states)
+    assert not any(map(grower.misfit, states))
+
+
 def test_a_cue_heeds_the_surfaces_that_speak_against_it_and_its_level_may_be_defocused(tmp_path):
     stage = CUED.format(name="flee", metres=0.2) + 'unless = ["food"]\ndefocus = 0.3\n'
     schedule = write_schedule(tmp_path / "s.toml", GO, FIND, stage + "search = {population = 64}")
@@ -70,6 +86,9 @@ def test_a_cue_heeds_the_surfaces_that_speak_against_it_and_its_level_may_be_def
         ('sees = ["food"]', "'food' is not among its surfaces"),
         ("search = { encoding = 'oscillating' }", "oscillating needs"),
         ("defocus = 2", "defocus"),
+        ("search.retry.populaton = 9", "retry: populaton"),
+        ("search.retry.pass_mark = 0", "retry: pass_mark is the same in all attempts"),
+        ("search.retry.encoding = 'dense'", "encoding: must be one of"),
     ],
 )
 def test_what_cannot_be_is_refused(tmp_path, line, cause):
