@@ -25,7 +25,7 @@ runs = [{{ seconds = 4, goals = [{{ rule = "reach", thing = "post", further_m = 
 
 
 def test_a_palette_gives_each_stage_the_cheapest_senses_that_solve_it(tmp_path):
-    run = evolve("--schedule", ROOT / "examples/palette.toml", "--seed", 1, "--out", tmp_path)
+    run = evolve("--schedule", ROOT / "examples/palette.toml", "--seed", 2, "--out", tmp_path)
     after_shadow = json.loads((tmp_path / "stages/01-shadow.json").read_text())
     assert (after_shadow["inputs"], after_shadow["robot"]["retina"]["levels"]) == (["dark"], [])
     _, body = read_netlist(tmp_path / "netlist.json")

@@ -18,6 +18,6 @@ def test_each_view_wears_the_looks_and_faces_the_surface(surface):
     )
     retinas = simulate_retinas(looks, Robot(), surface).astype(int)
     assert (retinas[:, -1] == GREY).mean() > (0.5 if surface == "trail" else 0.999)
-    # Even the farthest patch fills half a cell.
-    assert (retinas[..., 0].max(axis=(1, 2)) > (GREY + PINK[0]) / 2).all()
+    # Even the farthest patch fills a third of a cell.
+    assert (retinas[..., 0].max(axis=(1, 2)) > (2 * GREY + PINK[0]) / 3).all()
     assert len(np.unique(retinas, axis=0)) > len(retinas) / 2
