@@ -63,7 +63,8 @@ def compare(choices, stages, start, seeds):
 
 if __name__ == "__main__":
     if sys.argv[1] == "early":
-        compare(EARLY, EARLY_STAGES, Growth(), sys.argv[2:])
+        unpolished = {name: choice | {"polish_generations": 0} for name, choice in EARLY.items()}
+        compare(unpolished, EARLY_STAGES, Growth(), sys.argv[2:])
     else:
         netlist = Netlist.read_json(Path(sys.argv[2])).replace(trace=None)
         start = Growth(netlist=netlist, stages_done=len(EARLY_STAGES))

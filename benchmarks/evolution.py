@@ -4,7 +4,6 @@ demo SEED...           `trike demo`, each time with nothing compiled
 schedule FOLDER SEED... `trike evolve` with default settings, keeping the runs in FOLDER
 imitate FOLDER SEED... imitation of the three public recordings in FOLDER
 controls NETLIST       the scripted driver, the controls, and the Netlist with its senses held
-twin ROOM SEED [ROBOT] `trike demo --on twin`, and a Netlist evolved without recordings
 """
 
 import json
@@ -16,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-TRIALS, TWIN_TRIALS = 512, "100"
+TRIALS = 512
 RECORDINGS = ("donkey-tub-v2", "donkey-tub-legacy", "jetbot-free-blocked")
 
 
@@ -80,21 +79,7 @@ def controls(_, netlist_file):
         row(stage, {name: {"success": share} for name, share in shares.items()}, wear)
 
 
-def twin(scratch, room, seed, robot=None):
-    if robot is None:
-        robot = scratch / "true.toml"
-        robot.write_text('[camera]\ndriver = "cmucam2"\n')
-    venue = "--on", "twin", "--room", room, "--robot", robot
-    venue += "--trials", TWIN_TRIALS, "--seed", seed
-    run = trike("demo", *venue, "--out", scratch / "run")
-    row(f"{room}: simulator", run["simulator"])
-    row(f"{room}: twin", run["stages"], f"{run['wall_s']:.0f} s")
-    options = "--robot", scratch / "run/robot.toml", "--until", "light", "--seed", seed
-    plain = trike("evolve", *options, "--out", scratch / "plain")
-    row(f"{room}: twin, without recordings", trike("evaluate", plain["netlist"], *venue)["stages"])
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        measure = {job.__name__: job for job in (demo, schedule, imitate, controls, twin)}
+        measure = {job.__name__: job for job in (demo, schedule, imitate, controls)}
         measure[sys.argv[1]](Path(folder), *sys.argv[2:])
